@@ -35,6 +35,11 @@ static double skewed(double x, lw_random *random) {
     return x - 3 - 0.1 * log(1 - lw_random_uniform(random));
 }
 
+/* The errors lean upwards where x is low, and downwards where it is high. */
+static double leaning(double x, lw_random *random) {
+    return 10 * x - (x < 0.5 ? 0.1 : -0.1) * (log(1 - lw_random_uniform(random)) + 1);
+}
+
 static double rain(double x, lw_random *random) {
     return fmax(10 * (x - 0.5) + lw_random_normal(random), 0);
 }
@@ -95,6 +100,35 @@ START_TEST(quantiles_follow_skewed_errors) {
     assert_near(csv_number(bars, 0, "y_q0.999"), -2.5 - 0.1 * log(0.001), 0.15);
     assert_near(csv_number(bars, 0, "y_lower"), csv_number(bars, 0, "y_q0.05"), 1e-12);
     assert_near(csv_number(bars, 0, "y_upper"), csv_number(bars, 0, "y_q0.95"), 1e-12);
+}
+
+START_TEST(each_side_follows_a_skew_that_changes) {
+    write_table("train.csv", 3000, 1, leaning);
+    run_ok("%s --noise auto", quick_sweep);
+    const csv bars = predict("x\n0.2\n0.8\n", "--interval 0.95");
+    const double long_side = 0.1 * (-log(0.025) - 1), short_side = 0.1 * (1 + log(0.975));
+    assert_near(csv_number(bars, 0, "y_upper"), 2 + long_side, 0.05);
+    assert_near(csv_number(bars, 0, "y_lower"), 2 - short_side, 0.05);
+    assert_near(csv_number(bars, 1, "y_upper"), 8 + short_side, 0.05);
+    assert_near(csv_number(bars, 1, "y_lower"), 8 - long_side, 0.05);
+    assert_contains(run_ok("layerwise show out/best.safetensors"), "stretched");
+
+    write_table("test.csv", 4000, 2, leaning);
+    const char *scores = run_ok("layerwise evaluate out/best.safetensors test.csv --json");
+    assert_near(json_number_at(scores, "coverage95"), 0.95, 0.02);
+    const csv curve = predict("x\n0.2\n", "--interval 0.95 --of mean");
+    assert_near(csv_number(curve, 0, "y_lower") + csv_number(curve, 0, "y_upper"), 2 * csv_number(curve, 0, "y"), 1e-9);
+}
+
+START_TEST(a_stretched_law_is_a_distribution) {
+    const lw_curve curve = {.count = 2, .knots = {0, 1}, .values = {-1, 1}};
+    lw_law law = {.shape = lw_student_shape(30), .above = curve};
+    const lw_model model = {.laws = &law};
+    const double upper = lw_interval_end(&model, 0, 0.9, 1, lw_model_reach(&model, 0, 0.95).above) - 0.9;
+    double mass = 0;
+    for (int step = -20000; step < 1000 * upper; step++)
+        mass += exp(lw_model_log_density(&model, 0, 0.9, step / 1000.0)) / 1000;
+    assert_near(mass, 0.975, 2e-3);
 }
 
 START_TEST(rain_is_never_negative) {
@@ -211,6 +245,8 @@ TCase *test_suite(void) {
     tcase_add_test(tests, bars_follow_noise_that_varies);
     tcase_add_test(tests, constant_noise_stays_constant);
     tcase_add_test(tests, quantiles_follow_skewed_errors);
+    tcase_add_test(tests, each_side_follows_a_skew_that_changes);
+    tcase_add_test(tests, a_stretched_law_is_a_distribution);
     tcase_add_test(tests, rain_is_never_negative);
     tcase_add_test(tests, a_given_range_holds_predictions_quantiles_and_slopes);
     tcase_add_test(tests, bad_options_are_named);

@@ -1,7 +1,10 @@
-/* --relevance, as a user meets it. */
+/* --relevance, as a user meets it, and `adam`'s sparse decay. */
 #include "support/support.h"
 
+#include "optim/optimiser.h"
+
 #include <stdio.h>
+#include <stdlib.h>
 
 #define TRAIN "layerwise train few.csv --hidden 4 --restarts 2 --epochs 150 --test 0.6 --device cpu --json"
 
@@ -46,10 +49,41 @@ START_TEST(it_makes_another_sweep) {
     assert_contains(refused.err, "--relevance");
 }
 
+/* Under the loss |w - wanted|^2 / 2, a weight with the decay d ends at wanted / (1 + d). */
+START_TEST(a_sparse_decay_spares_the_large_groups_and_empties_the_small) {
+    enum { SIZE = 6, STEPS = 3000 };
+    const double wanted[SIZE] = {1, 1, 3, -4, 0.2, 0.1}, groups[SIZE] = {0, 1, 2, 2, 3, 3}, one = 1;
+    const lw_optimiser_settings settings = {.method = LW_ADAM,
+                                            .groups = 3,
+                                            .size = SIZE,
+                                            .targets = 1,
+                                            .row_total = 1,
+                                            .decay = 0.01,
+                                            .learning_rate = 0.01,
+                                            .anneal_epochs = STEPS};
+    lw_optimiser *optimiser = malloc(lw_optimiser_size(&settings));
+    lw_optimiser_start(optimiser, &settings, wanted, groups, &one, &one);
+    double loss = 0, gradient[SIZE];
+    lw_query query = {.losses = &loss, .gradient = gradient};
+    for (int step = 0; step < STEPS; step++) {
+        lw_optimiser_ask(optimiser, &query);
+        for (size_t i = 0; i < SIZE; i++)
+            gradient[i] = query.weights[i] - wanted[i];
+        lw_optimiser_advance(optimiser, &query);
+    }
+    const double *weights = lw_optimiser_weights(optimiser);
+    assert_near(weights[0], 1, 1e-4);
+    assert_near(weights[1], 1 / 1.01, 1e-4);
+    assert_near(weights[3], -4 / (1 + 0.32 * pow(2.01, -0.75)), 1e-3);
+    assert_near(weights[4], 0.2 / (1 + 0.32 * pow(0.01, -0.75)), 1e-3);
+    free(optimiser);
+}
+
 TCase *test_suite(void) {
     TCase *tests = tcase_create("relevance");
     tcase_add_test(tests, it_pays_where_few_inputs_matter);
     tcase_add_test(tests, it_is_for_br_alone);
     tcase_add_test(tests, it_makes_another_sweep);
+    tcase_add_test(tests, a_sparse_decay_spares_the_large_groups_and_empties_the_small);
     return tests;
 }

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "select/consensus.h"
 #include "sweep/tuning.h"
 
 enum { ROWS = 4000 };
@@ -23,12 +24,52 @@ static void weigh(const lw_held_out *held, size_t count, lw_residual_run left_ou
 
 START_TEST(independent_errors_are_weighted_by_their_precision) {
     double room[4][ROWS], weights[4];
-    const lw_held_out held[] = {residuals(1, 1, room[0]), residuals(2, 2, room[1]), residuals(30, 3, room[2]),
+    const lw_held_out held[] = {residuals(1, 1, room[0]), residuals(1.5, 2, room[1]), residuals(30, 3, room[2]),
                                 residuals(NAN, 4, room[3])};
     weigh(held, 4, (lw_residual_run){0}, weights);
-    assert_near(weights[0], 0.8, 0.03);
+    assert_near(weights[0], 2.25 / 3.25, 0.03);
     assert_near(weights[0] + weights[1], 1, 1e-12);
     ck_assert(weights[2] == 0 && weights[3] == 0);
+}
+
+START_TEST(one_that_is_far_worse_on_most_rows_gets_no_weight_for_a_few) {
+    double room[2][ROWS], weights[2];
+    const lw_held_out held[] = {residuals(1, 1, room[0]), residuals(3, 2, room[1])};
+    room[0][7] = 200;
+    weigh(held, 2, (lw_residual_run){0}, weights);
+    assert_near(weights[0], 1, 0);
+}
+
+/* The mean's residuals are the targets. The others explain this much of them, and add errors of their own. */
+static double weight_of_mean(double explained) {
+    enum { COUNT = 6 };
+    static double room[COUNT][ROWS];
+    double weights[COUNT];
+    lw_held_out held[COUNT];
+    for (size_t c = 0; c < COUNT; c++) {
+        held[c] = residuals(c ? 0.05 : 1, 1 + c, room[c]);
+        for (size_t i = 0; c && i < ROWS; i++)
+            room[c][i] += sqrt(1 - explained) * room[0][i];
+    }
+    held[0].is_mean = true;
+    weigh(held, COUNT, (lw_residual_run){0}, weights);
+    return weights[0];
+}
+
+START_TEST(a_gain_that_luck_could_give_leaves_the_mean) {
+    assert_near(weight_of_mean(0.001), 1, 1e-12);
+    assert_near(weight_of_mean(0.2), 0, 0);
+}
+
+START_TEST(a_member_that_strays_loses_its_share_to_the_others) {
+    const double values[][3] = {{1, NAN, 5}, {1.1, 0, 5.1}, {0.9, 9, 4.9}, {1, 0, 1000}};
+    double shares[] = {1, 1, 1, 1};
+    lw_error error;
+    assert_ok(lw_favour_consensus(&(lw_opinions){.values = *values, .members = 4, .cells = 3}, 4, shares, &error),
+              error);
+    for (size_t m = 0; m < 3; m++)
+        assert_near(shares[m], 4.0 / 3, 1e-6);
+    ck_assert_double_lt(shares[3], 1e-6);
 }
 
 START_TEST(twins_share_their_weight) {
@@ -132,6 +173,34 @@ START_TEST(a_power_law_is_found) {
     assert_contains(json_string_value(json_at(json, "best.transform")), "log");
 }
 
+static void branin(double *cells, int targets, lw_random *random) {
+    (void)targets, (void)random;
+    const double a = cells[0] = 15 * cells[0] - 5, b = cells[1] = 15 * cells[1];
+    cells[2] = pow(b - 5.1 * pow(a / (2 * M_PI), 2) + 5 * a / M_PI - 6, 2) + (10 - 1.25 / M_PI) * cos(a) + 10;
+}
+
+START_TEST(a_simulator_that_is_no_power_law_is_followed_closely) {
+    const char *json = sweep_table((table){80, 2, 1, branin}, "--effort 0.3");
+    ck_assert_double_lt(json_number_at(json, "test.rmse"), 0.1);
+    ck_assert_double_gt(json_number_at(json, "test.coverage95"), 0.88);
+}
+
+static void product_among_many(double *cells, int targets, lw_random *random) {
+    (void)targets;
+    for (int i = 2; i < 120; i++)
+        cells[i] = cells[i % 2] + 0.01 * cells[i];
+    cells[120] = (2 * cells[0] - 1) * (2 * cells[1] - 1) + 0.01 * lw_random_normal(random);
+}
+
+START_TEST(one_far_input_in_a_new_row_gives_no_wild_prediction) {
+    sweep_table((table){400, 120, 1, product_among_many}, "--effort 0.05");
+    run_ok("awk -F, -v OFS=, 'NR > 1 {$NR = NR %% 2 ? 1e6 : -1e6} NR <= 50' test.csv > far.csv");
+    run_ok("layerwise predict out/best.safetensors far.csv -o predicted.csv");
+    const csv predicted = read_csv("predicted.csv");
+    for (size_t row = 0; row < predicted.rows; row++)
+        assert_near(csv_number(predicted, row, "v121"), 0, 3);
+}
+
 static void rough_in_one_input(double *cells, int targets, lw_random *random) {
     (void)targets;
     cells[3] = sin(60 * cells[1]) + 5 * cells[0] * cells[0] + cells[2] + 0.1 * lw_random_normal(random);
@@ -225,12 +294,17 @@ START_TEST(effort_scales_the_work_of_the_default_sweep_alone) {
 TCase *test_suite(void) {
     TCase *tests = tcase_with_examples("search");
     tcase_add_test(tests, independent_errors_are_weighted_by_their_precision);
+    tcase_add_test(tests, one_that_is_far_worse_on_most_rows_gets_no_weight_for_a_few);
+    tcase_add_test(tests, a_gain_that_luck_could_give_leaves_the_mean);
+    tcase_add_test(tests, a_member_that_strays_loses_its_share_to_the_others);
     tcase_add_test(tests, twins_share_their_weight);
     tcase_add_test(tests, rows_that_are_left_out_do_not_count);
     tcase_add_test(tests, a_far_miss_is_forgiven_only_where_all_miss);
     tcase_add_test(tests, starts_follow_the_weights_within_the_budget);
     tcase_add_loop_test(tests, many_linear_targets_match_the_linear_model, 0, 2);
     tcase_add_test(tests, a_power_law_is_found);
+    tcase_add_test(tests, a_simulator_that_is_no_power_law_is_followed_closely);
+    tcase_add_test(tests, one_far_input_in_a_new_row_gives_no_wild_prediction);
     tcase_add_test(tests, only_a_rough_input_gets_many_pieces);
     tcase_add_loop_test(tests, a_thousand_inputs_get_a_fitting_model, 0, 2);
     tcase_add_test(tests, wide_categories_leave_room_for_a_curve);

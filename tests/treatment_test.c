@@ -91,6 +91,7 @@ static void ask_for_everything(void) {
     treatment->targets[0].bend = LW_LOG;
     treatment->targets[1].bend = LW_POWER;
     treatment->clip = true;
+    treatment->limit = true;
     treatment->whiten = true;
     treatment->components = 3;
 }
@@ -117,7 +118,7 @@ static void assert_functions_follow_formulas(const lw_chain *chain) {
 START_TEST(each_kinds_function_is_its_formula_and_stays_finite) {
     ask_for_everything();
     const lw_fold fold = treated_fold();
-    ck_assert_uint_eq(fold.transform.inputs.count, 7);
+    ck_assert_uint_eq(fold.transform.inputs.count, 8);
     assert_functions_follow_formulas(&fold.transform.inputs);
     assert_functions_follow_formulas(&fold.transform.targets);
     assert_functions_follow_formulas(&fold.transform.inverse);

@@ -116,6 +116,8 @@ static lw_status list_input_steps(const lw_treatment *treatment, step_list *list
     add_step(list, &lw_power, inputs, is_powered);
     if (treatment->clip)
         add_step(list, &lw_clip, inputs, is_any);
+    if (treatment->limit)
+        add_step(list, &lw_limit, inputs, is_any);
     if (treatment->whiten)
         add_step(list, &lw_whitening, inputs, is_any);
     if (pieces.column_count)

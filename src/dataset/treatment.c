@@ -64,7 +64,8 @@ bool lw_same_treatment(const lw_treatment *a, const lw_treatment *b) {
     }
     const lw_treatment plain = {0};
     const lw_treatment *first = a ? a : &plain, *second = b ? b : &plain;
-    return first->clip == second->clip && first->whiten == second->whiten && first->components == second->components;
+    return first->clip == second->clip && first->limit == second->limit && first->whiten == second->whiten &&
+           first->components == second->components;
 }
 
 size_t lw_treated_targets(const lw_schema *schema, const lw_treatment *treatment) {
@@ -135,7 +136,8 @@ lw_treatment_text lw_treatment_label(const lw_treatment *treatment) {
     add_group(treatment, BY_MEANS, "means", &label);
     add_group(treatment, LOGGED, "log", &label);
     add_group(treatment, POWERED, "power", &label);
-    APPEND(&label, "%s%s", treatment->clip ? " clip" : "", treatment->whiten ? " whiten" : "");
+    APPEND(&label, "%s%s%s", treatment->clip ? " clip" : "", treatment->limit ? " limit" : "",
+           treatment->whiten ? " whiten" : "");
     size_t pieces = 0;
     for (size_t i = 0; i < treatment->schema->input_count; i++)
         pieces += treatment->inputs[i].pieces;

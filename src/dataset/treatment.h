@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     const lw_schema *schema;
     lw_column_treatment *inputs, *targets; /* one array: the targets follow the inputs */
-    bool clip, whiten;                     /* the numeric inputs, in this order and after their bends */
+    bool clip, limit, whiten;              /* the numeric inputs, in this order and after their bends */
     size_t components;                     /* of the bent targets, and fewer than those; or 0 */
 } lw_treatment;
 

@@ -41,6 +41,11 @@ double lw_law_factor(const lw_law *law, double prediction, double own_variance, 
     return exp(sum);
 }
 
+double lw_law_stretch(const lw_law *law, double prediction, double z) {
+    const lw_curve *curve = z < 0 ? &law->below : &law->above;
+    return curve->count ? exp(lw_curve_at(curve, lw_curve_position(curve, prediction))) : 1;
+}
+
 double lw_shape_at(const lw_error_shape *shape, double score) {
     return value_at(shape->points, LW_SHAPE_POINTS, LW_SHAPE_MIDDLE + score / LW_SCORE_STEP);
 }

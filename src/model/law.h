@@ -1,6 +1,6 @@
 /* Where a new observation of one target lies about its prediction. With Z the law's `shape` at a normal score,
  *
- *     observation = prediction + deviation x Z
+ *     observation = prediction + deviation x Z x the stretch on Z's side of 0
  *     deviation = exp(the sum of the `curves`) x sqrt(noise + gain x the model's own variance)
  *
  * and both the prediction and the observation stay within the target's bounds. */
@@ -15,7 +15,7 @@ enum { LW_MOST_KNOTS = 13 };
 /* Straight between its knots, and level beyond them. */
 typedef struct {
     size_t source;
-    size_t count;                /* at least 2 */
+    size_t count;                /* at least 2, but for a stretch */
     double knots[LW_MOST_KNOTS]; /* rising */
     double values[LW_MOST_KNOTS];
 } lw_curve;
@@ -33,6 +33,7 @@ typedef struct {
     lw_error_shape shape;
     size_t curve_count;
     lw_curve *curves;
+    lw_curve below, above; /* each side's stretch is exp(its curve of the prediction); 1 where that has no knots */
 } lw_law;
 
 typedef struct {
@@ -44,6 +45,8 @@ double lw_curve_position(const lw_curve *curve, double value);
 double lw_curve_at(const lw_curve *curve, double position);
 /* exp(the sum of the curves) */
 double lw_law_factor(const lw_law *law, double prediction, double own_variance, const double *features);
+/* On the side of 0 where z lies. */
+double lw_law_stretch(const lw_law *law, double prediction, double z);
 
 /* Z at this normal score. */
 double lw_shape_at(const lw_error_shape *shape, double score);

@@ -2,16 +2,21 @@
 
 #include <math.h>
 
+static void put_curve(lw_json object, const lw_curve *curve) {
+    lw_put_count(object, "source", curve->source);
+    lw_put_numbers(object, "knots", curve->knots, curve->count);
+    lw_put_numbers(object, "values", curve->values, curve->count);
+}
+
 static void put_law(lw_json object, const lw_law *law) {
     lw_put_numbers(object, "shape", law->shape.points, LW_SHAPE_POINTS);
     const lw_json curves = lw_put_list(object, "curves");
-    for (size_t c = 0; c < law->curve_count; c++) {
-        const lw_curve *curve = &law->curves[c];
-        const lw_json entry = lw_put_object(curves, NULL);
-        lw_put_count(entry, "source", curve->source);
-        lw_put_numbers(entry, "knots", curve->knots, curve->count);
-        lw_put_numbers(entry, "values", curve->values, curve->count);
-    }
+    for (size_t c = 0; c < law->curve_count; c++)
+        put_curve(lw_put_object(curves, NULL), &law->curves[c]);
+    if (law->below.count)
+        put_curve(lw_put_object(object, "below"), &law->below);
+    if (law->above.count)
+        put_curve(lw_put_object(object, "above"), &law->above);
 }
 
 void lw_put_bounds(lw_json parent, const char *key, lw_bounds bounds) {
@@ -60,6 +65,10 @@ static bool read_curve(const json_t *json, size_t sources, lw_curve *curve) {
            read_numbers(json_object_get(json, "values"), curve->count, curve->values);
 }
 
+static bool read_stretch(const json_t *json, lw_curve *curve) {
+    return !json || read_curve(json, LW_BY_PREDICTION + 1, curve);
+}
+
 static bool read_law(const json_t *json, size_t sources, lw_pool *pool, lw_law *law) {
     const json_t *curves = json_object_get(json, "curves");
     law->curve_count = json_array_size(curves);
@@ -69,7 +78,9 @@ static bool read_law(const json_t *json, size_t sources, lw_pool *pool, lw_law *
     for (size_t c = 0; c < law->curve_count; c++)
         if (!read_curve(json_array_get(curves, c), sources, &law->curves[c]))
             return false;
-    return read_rising(json_object_get(json, "shape"), LW_SHAPE_POINTS, law->shape.points);
+    return read_stretch(json_object_get(json, "below"), &law->below) &&
+           read_stretch(json_object_get(json, "above"), &law->above) &&
+           read_rising(json_object_get(json, "shape"), LW_SHAPE_POINTS, law->shape.points);
 }
 
 static double read_end(const json_t *json, double open) {

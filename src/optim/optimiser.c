@@ -41,8 +41,8 @@ void lw_optimiser_start(lw_optimiser *optimiser, const lw_optimiser_settings *se
     optimiser->objective = optimiser->gradient_norm = optimiser->damping = NAN;
     optimiser->log_evidence = optimiser->effective_parameters = optimiser->alpha = NAN;
     const lw_parts parts = lw_parts_of(optimiser);
-    /* A method that sets its own decay finds the penalised weights marked by ones. */
-    const double decay = method->info.takes & LW_TAKES_DECAY ? settings->decay : 1;
+    /* A method that sets its own decay finds the penalised weights marked by ones, or by their groups. */
+    const double decay = method->info.takes & LW_TAKES_DECAY && !settings->groups ? settings->decay : 1;
     for (size_t i = 0; i < settings->size; i++) {
         parts.weights[i] = parts.probe[i] = weights[i];
         parts.diagonal[i] = penalised ? decay * penalised[i] : 0;

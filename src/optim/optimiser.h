@@ -1,8 +1,8 @@
 /* Optimisers as state machines: ask for a query, have it answered, advance, repeat.
  *
- * The objective is J = 1/(2N) sum_t S_t + decay/2 x the sum of the penalised weights' squares; `br` sets its own. An
- * optimiser is one block of lw_optimiser_size bytes without pointers, so a copy of it is a checkpoint. It moves from
- * point to point for as long as it can: when to stop is the caller's decision. */
+ * The objective is J = 1/(2N) sum_t S_t + decay/2 x the sum of the penalised weights' squares, but for groups and
+ * under `br`. An optimiser is one block of lw_optimiser_size bytes without pointers, so a copy of it is a checkpoint.
+ * It moves from point to point for as long as it can: when to stop is the caller's decision. */
 #pragma once
 
 #include "optim/state.h"

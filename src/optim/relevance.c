@@ -55,11 +55,15 @@ void lw_relevance_measure(lw_relevance prior, const double *diagonal, const doub
         prior.groups[prior.group_of[i]].gamma += 1 - diagonal[i] * inverse_diagonal[i];
 }
 
-bool lw_relevance_estimate(lw_relevance prior, const double *weights, double temper, double reach) {
+void lw_relevance_measure_lengths(lw_relevance prior, const double *weights) {
     for (size_t c = 0; c <= prior.count; c++)
         prior.groups[c].squared_length = 0;
     for (size_t i = 0; i < prior.size; i++)
         prior.groups[prior.group_of[i]].squared_length += weights[i] * weights[i];
+}
+
+bool lw_relevance_estimate(lw_relevance prior, const double *weights, double temper, double reach) {
+    lw_relevance_measure_lengths(prior, weights);
     bool moved = false;
     for (size_t c = 1; c <= prior.count; c++) {
         lw_prior_group *group = &prior.groups[c];

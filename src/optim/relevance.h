@@ -36,6 +36,7 @@ double lw_relevance_log_precision(lw_relevance prior);
 
 /* Takes each gamma from the diagonal of B^-1, where B had `diagonal` for its prior. */
 void lw_relevance_measure(lw_relevance prior, const double *diagonal, const double *inverse_diagonal);
+void lw_relevance_measure_lengths(lw_relevance prior, const double *weights);
 /* Moves each alpha towards `temper` times its estimate, by a factor of `reach` at most. It tells whether any moved
  * enough to matter. */
 bool lw_relevance_estimate(lw_relevance prior, const double *weights, double temper, double reach);

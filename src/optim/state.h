@@ -31,7 +31,7 @@ typedef struct {
 
 typedef struct {
     lw_method method;
-    uint32_t groups;      /* of weights, with a decay each under `br`; 0 for one decay over all */
+    uint32_t groups;      /* of weights, with a decay each under `br` or `adam`; 0 for one decay over all */
     size_t size, targets; /* P, T */
     double row_total;     /* N */
     double decay;

@@ -66,9 +66,14 @@ lw_reach lw_model_reach(const lw_model *model, size_t target, double probability
 }
 
 double lw_interval_end(const lw_model *model, size_t target, double mean, double deviation, double reach) {
-    return lw_within_bounds(model, target, mean + reach * deviation);
+    const double stretch = model->laws ? lw_law_stretch(&model->laws[target], mean, reach) : 1;
+    return lw_within_bounds(model, target, mean + stretch * reach * deviation);
 }
 
-double lw_model_log_density(const lw_model *model, size_t target, double z) {
-    return model->laws ? lw_shape_log_density(&model->laws[target].shape, z) : -(log(2 * M_PI) + z * z) / 2;
+double lw_model_log_density(const lw_model *model, size_t target, double mean, double z) {
+    if (!model->laws)
+        return -(log(2 * M_PI) + z * z) / 2;
+    const lw_law *law = &model->laws[target];
+    const double stretch = lw_law_stretch(law, mean, z);
+    return lw_shape_log_density(&law->shape, z / stretch) - log(stretch);
 }

@@ -37,17 +37,17 @@ double lw_interval_width(double probability);
 /* The same for Student's t. */
 double lw_student_width(double probability, double freedom);
 
-/* The ends of an interval less the prediction, in deviations, before the target's bounds cut them. */
+/* The ends of an interval less the prediction, in deviations, before its stretch and the target's bounds. */
 typedef struct {
     double below, above;
 } lw_reach;
 
 /* For the interval that leaves equal tails. A regression's comes from Student's t, since few rows fix its noise. */
 lw_reach lw_model_reach(const lw_model *model, size_t target, double probability);
-/* The quantile that lies this many deviations from a prediction. */
+/* The quantile of an observation that has this reach. */
 double lw_interval_end(const lw_model *model, size_t target, double mean, double deviation, double reach);
 /* Of an observation that lies z deviations above the prediction, in those units. */
-double lw_model_log_density(const lw_model *model, size_t target, double z);
+double lw_model_log_density(const lw_model *model, size_t target, double mean, double z);
 
 /* Roughly the multiply-adds that one row's prediction takes, for callers that bound their work. */
 double lw_prediction_cost(const lw_model *model, bool with_variance);

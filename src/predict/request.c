@@ -9,8 +9,11 @@
 static void fill_ends(const lw_model *model, const lw_prediction *request, size_t target, double reach, double *ends,
                       size_t each) {
     const size_t targets = model->schema.target_count;
-    for (size_t i = target; ends && i < request->rows * targets; i += targets)
-        ends[i * each] = lw_interval_end(model, target, request->means[i], request->deviations[i], reach);
+    for (size_t i = target; ends && i < request->rows * targets; i += targets) {
+        const double mean = request->means[i], deviation = request->deviations[i];
+        ends[i * each] = request->of_mean ? lw_within_bounds(model, target, mean + reach * deviation)
+                                          : lw_interval_end(model, target, mean, deviation, reach);
+    }
 }
 
 /* The law's skew is that of the noise, so the curve's interval is symmetric. It keeps the width that few rows add. */

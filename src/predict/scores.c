@@ -90,7 +90,7 @@ static void judge_bars(const lw_model *model, size_t target, lw_reach reach, dou
     const double z = (double)(((long double)seen->observed - seen->mean) / deviation);
     const double lower = lw_interval_end(model, target, seen->mean, deviation, reach.below);
     const double upper = lw_interval_end(model, target, seen->mean, deviation, reach.above);
-    seen->log_likelihood = lw_model_log_density(model, target, z) - log(deviation);
+    seen->log_likelihood = lw_model_log_density(model, target, seen->mean, z) - log(deviation);
     seen->is_covered = lower <= seen->observed && seen->observed <= upper;
 }
 

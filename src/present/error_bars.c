@@ -43,6 +43,8 @@ static void print_sources(const lw_law *law, const char **features, FILE *out) {
 static void print_target(const lw_model *model, size_t target, const char **features, FILE *out) {
     const lw_reach reach = lw_model_reach(model, target, 0.95);
     fprintf(out, "  %s: 95%% from %+.2f to %+.2f sd", model->schema.targets[target].name, reach.below, reach.above);
+    if (model->laws && (model->laws[target].below.count || model->laws[target].above.count))
+        fputs(", stretched by the prediction", out);
     if (model->laws)
         print_sources(&model->laws[target], features, out);
     if (model->bounds && isfinite(model->bounds[target].low))

@@ -16,6 +16,10 @@ static const double gap_in_deviations = M_SQRT2;
 /* Where nearly all residuals are 0, their quantile must not close the intervals. */
 static const double least_quantile_ratio = 0.1;
 
+/* The logarithm of the squared error over the noise, from which errors fall faster; and the most by which they do.
+ * Both are cautious: most simulations' intervals stay too wide, so that few are too narrow. */
+static const double least_exactness = 2, most_further_power = 4;
+
 typedef struct {
     double total, own_variance; /* by count */
     double weight, squares;     /* by count x precision */
@@ -133,4 +137,11 @@ double lw_share_left(lw_residuals held, double training_noise, double row_share)
     const sums sum = add_up(held);
     const double reducible = fmax(1 - training_noise * sum.total / sum.squares, 0);
     return 1 - (1 - row_share) * reducible;
+}
+
+/* On simulations, each factor of e by which the squared error passed the noise added about 1 to the power. */
+double lw_exact_share_left(lw_residuals held, double training_noise, double row_share) {
+    const sums sum = add_up(held);
+    const double power = log(sum.squares / sum.total / training_noise) - least_exactness;
+    return pow(row_share, fmin(fmax(power, 0), most_further_power));
 }

@@ -48,3 +48,5 @@ lw_noise_estimate lw_with_enough_freedom(lw_noise_estimate noise, double target_
 lw_error_bars lw_calibrate(lw_residuals held, const lw_calibration_rules *rules);
 /* The share of their variance that is left for a final model, if they come from fits with `row_share` of its rows. */
 double lw_share_left(lw_residuals held, double training_noise, double row_share);
+/* Far above the noise, as on a simulator's rows, errors fall much faster with the rows. This is the further share. */
+double lw_exact_share_left(lw_residuals held, double training_noise, double row_share);

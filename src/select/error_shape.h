@@ -5,7 +5,7 @@
 
 /* An observation less its prediction, over the deviation that was expected. */
 typedef struct {
-    double value, count;
+    double value, count, prediction;
 } lw_scaled_error;
 
 typedef struct {

@@ -34,6 +34,13 @@ void lw_held_out_close_fold(lw_held_out *held, const lw_held_fold *fold, double 
     held->total += total;
 }
 
+double lw_held_out_sizes(const lw_held_out *held, const double *influence) {
+    double sum = 0;
+    for (size_t i = 0; i < held->count; i++)
+        sum += (influence ? influence[i] : 1) * fabs(held->residuals[i]);
+    return sum;
+}
+
 double lw_held_out_error(const lw_held_out *held) {
     double squares = 0;
     for (size_t i = 0; i < held->count; i++)

@@ -13,7 +13,8 @@ static lw_noise_sample take_sample(const lw_law_evidence *evidence, const lw_row
     for (size_t i = 0; !pool->failed && i < rows; i++) {
         const lw_residual *held = &evidence->held.values[i * evidence->held.count / rows];
         const double deviation = sqrt(lw_expected_square(evidence->bars, held));
-        errors[i] = (lw_scaled_error){.value = -held->residual / deviation, .count = held->count};
+        errors[i] = (lw_scaled_error){
+            .value = -held->residual / deviation, .count = held->count, .prediction = held->prediction};
         double *own = values + i * sources;
         own[LW_BY_PREDICTION] = held->prediction;
         own[LW_BY_OWN_VARIANCE] = held->own_variance;
@@ -47,5 +48,6 @@ lw_status lw_fit_row_law(const lw_law_evidence *evidence, const lw_row_law_rules
     for (size_t i = 0; i < sample.rows; i++)
         sample.errors[i].value /= sqrt(*factor);
     law->shape = lw_observed_shape(sample.errors, sample.rows, &rules->shape);
+    lw_fit_stretches(sample.errors, sample.rows, &rules->stretch, law);
     return LW_OK;
 }

@@ -4,10 +4,12 @@
 #include "dataset/data.h"
 #include "select/calibrate.h"
 #include "select/noise_curves.h"
+#include "select/stretch.h"
 
 typedef struct {
     lw_curve_rules curves;
     lw_shape_rules shape;
+    lw_stretch_rules stretch;
     double proof;                  /* in standard errors: what curves must gain, unless they were asked for */
     size_t most_cells, least_rows; /* over all targets, rows x sources are thinned to the first, or to the second */
 } lw_row_law_rules;

@@ -81,6 +81,17 @@ static bool drop_lightest(const problem *at, double least_weight) {
     return lightest < at->count;
 }
 
+static void admit(const lw_field *field, const double *influence, bool *competes) {
+    double lowest = INFINITY;
+    for (size_t c = 0; c < field->count; c++) {
+        competes[c] = isfinite(squares_of(&field->held[c]));
+        if (competes[c])
+            lowest = fmin(lowest, lw_held_out_sizes(&field->held[c], influence));
+    }
+    for (size_t c = 0; c < field->count; c++)
+        competes[c] &= lw_held_out_sizes(&field->held[c], influence) <= field->rules->most_absolute_ratio * lowest;
+}
+
 static void solve(const lw_field *field, const double *influence, const problem *at) {
     const size_t count = field->count;
     for (size_t a = 0; a < count; a++) {
@@ -89,8 +100,8 @@ static void solve(const lw_field *field, const double *influence, const problem 
             at->products[b * count + a] = at->products[a * count + b];
         }
         at->products[a * count + a] *= 1 + field->rules->shrinkage / (double)field->held[a].count;
-        at->competes[a] = isfinite(squares_of(&field->held[a]));
     }
+    admit(field, influence, at->competes);
     do
         minimise(at);
     while (drop_lightest(at, field->rules->least_weight));
@@ -103,19 +114,42 @@ static double least_square(const lw_field *field, size_t i) {
     return least;
 }
 
-/* Which configuration does best on a row that they all miss by far is mostly luck. So such a row counts only as if the
- * least of its residuals were at a bound. One that some miss by far counts against those in full. */
-static void bound_influence(const lw_field *field, const double *weights, double *influence) {
+static double blended_variance(const lw_field *field, const double *weights, const double *influence) {
     double squares = 0, count = 0;
     for (size_t i = 0; i < field->held->count; i++) {
         squares += influence[i] * pow(blended_residual(field, weights, i), 2);
         count += influence[i];
     }
-    const double bound = pow(field->rules->far_residual, 2) * squares / count;
+    return squares / count;
+}
+
+/* Which configuration does best on a row that they all miss by far is mostly luck. So such a row counts only as if the
+ * least of its residuals were at a bound. One that some miss by far counts against those in full. */
+static void bound_influence(const lw_field *field, const double *weights, double *influence) {
+    const double bound = pow(field->rules->far_residual, 2) * blended_variance(field, weights, influence);
     for (size_t i = 0; i < field->held->count; i++) {
         const double square = least_square(field, i);
         if (square > bound)
             influence[i] *= bound / square;
+    }
+}
+
+/* On pure noise, each weight takes about one variance off the sum of squares. Only the rest of the gain is trusted. */
+static void shrink_to_mean(const lw_field *field, size_t mean, const double *influence, double *weights) {
+    const double variance = blended_variance(field, weights, influence);
+    double gain = 0, luck = 0;
+    for (size_t i = 0; i < field->held->count; i++)
+        gain += influence[i] * (pow(field->held[mean].residuals[i], 2) - variance);
+    for (size_t c = 0; c < field->count; c++)
+        luck += c != mean && weights[c] > 0 ? variance : 0;
+    const double moved = gain > luck ? luck / gain : 1;
+    if (moved < field->rules->least_weight)
+        return;
+    for (size_t c = 0; c < field->count; c++) {
+        const double left = (1 - moved) * weights[c];
+        const double given = left < field->rules->least_weight ? weights[c] : moved * weights[c];
+        weights[c] -= given;
+        weights[mean] += given;
     }
 }
 
@@ -134,6 +168,9 @@ lw_status lw_weigh(const lw_field *field, lw_residual_run left_out, double *weig
     solve(field, influence, &at);
     bound_influence(field, weights, influence);
     solve(field, influence, &at);
+    for (size_t c = 0; c < count; c++)
+        if (field->held[c].is_mean && isfinite(squares_of(&field->held[c])))
+            shrink_to_mean(field, c, influence, weights);
     return LW_OK;
 }
 

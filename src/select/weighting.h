@@ -2,7 +2,10 @@
  *
  * With G the products of the configurations' held-out residuals, the weights minimise w'Gw among those that are not
  * negative and sum to 1. The scatter between a fold's few starts stays in G: in trials, to credit what more starts
- * would average away rewarded the configurations whose networks blow up on a few rows. */
+ * would average away rewarded the configurations whose networks blow up on a few rows.
+ *
+ * Among many configurations, some fit pure noise by luck. So the blend is then drawn towards the mean, as in James and
+ * Stein's rule. */
 #pragma once
 
 #include "base/error.h"
@@ -12,10 +15,11 @@ typedef struct {
     /* Over the number of residuals, the share that is added to G's diagonal. It draws the weights towards the inverses
      * of the squared errors, and so those of equally good configurations towards each other. */
     double shrinkage;
-    double far_residual;  /* in root mean squares of the blend's */
-    double least_weight;  /* a smaller one is not worth its networks */
-    double least_gain;    /* nor is a start that takes a smaller share off the model's squared error */
-    double least_scatter; /* of a configuration's squared error, since a fold's few starts may agree by chance */
+    double most_absolute_ratio; /* to the lowest absolute error: one that is further behind does not compete */
+    double far_residual;        /* in root mean squares of the blend's */
+    double least_weight;        /* a smaller one is not worth its networks */
+    double least_gain;          /* nor is a start that takes a smaller share off the model's squared error */
+    double least_scatter;       /* of a configuration's squared error, since a fold's few starts may agree by chance */
 } lw_weighting_rules;
 
 /* Configurations that were scored on the same rows. */

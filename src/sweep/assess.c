@@ -44,13 +44,23 @@ static lw_status compare(const lw_population *population, const lw_assessed *sub
     return lw_baseline_errors(population->data, &fit, 1, assessment->baselines, error);
 }
 
+static bool tries_br(const lw_plan *plan) {
+    for (size_t c = 0; c < plan->configuration_count; c++)
+        if (plan->configurations[c].method == LW_BR)
+            return true;
+    return false;
+}
+
+/* Either `br` leads and has learnt nothing, or it has lost to the mean. */
 static bool found_only_noise(const lw_trained *trained, const lw_assessed *subject) {
     const lw_scores *training = subject->model->training.scores[LW_TRAINING_ROWS];
     for (size_t t = 0; t < training->target_count; t++)
         if (training->targets[t].r2 >= lw_noise_r2)
             return false;
-    const bool is_br = lw_configuration_of(trained->population->plan, subject->best_member)->method == LW_BR;
-    return is_br && lw_ledger_results(trained->ledger)[subject->best_member].epochs > 0;
+    const lw_plan *plan = trained->population->plan;
+    const lw_configuration *leader = lw_configuration_of(plan, subject->best_member);
+    const bool is_verdict_of_br = leader->method == LW_BR || (leader->is_mean && tries_br(plan));
+    return is_verdict_of_br && lw_ledger_results(trained->ledger)[subject->best_member].epochs > 0;
 }
 
 static lw_status weigh_inputs(const lw_population *population, const lw_model *model, unsigned threads, lw_pool *pool,

@@ -7,6 +7,8 @@ const lw_row_law_rules lw_tuned_row_law = {
                .least_size = 0.1, /* or the rows that sit on a bound would close their intervals */
                .outer_rank = 0.01},
     .shape = {.quantile_trust = 60, .least_in_tail = 5},
+    /* So several misses are due on each side of a knot. */
+    .stretch = {.rows_each_knot = 250, .proof = 2, .spread = 0.2},
     /* Noise that is in truth constant seldom passes this. */
     .proof = 1.5,
     .most_cells = 2000000, /* a few seconds of one core */

@@ -16,6 +16,7 @@ typedef struct {
     const lw_trained *trained;
     unsigned threads;
     lw_model *final;
+    double evidence_weight;  /* of a search's members that `br` trained */
     double *units;           /* targets: of the weights */
     lw_residuals *residuals; /* targets, each with room for all the data's rows */
     lw_probes probes;
@@ -90,10 +91,10 @@ static double row_share(const lw_population *population) {
     return lw_fold_of(population, (lw_place){0})->row_total / population->folds->row_total;
 }
 
-/* On small tables the final model's own variance can fall tenfold from the folds', and far more than its errors do.
- * Whatever it falls beyond 1 / rows is taken from the residuals' own variances too, so that the gain makes up for it.
- */
-static lw_status match_own_variances(const gatherer *work, lw_error *error) {
+/* The final model has other members than the folds' models, and its own variance can differ tenfold from theirs where
+ * its errors do not. A fall is believed only as far as the errors are expected to fall. For the rest, the residuals'
+ * own variances are brought to its level, so that the gain makes up for it. */
+static lw_status match_own_variances(const gatherer *work, const lw_noise_estimate *noises, lw_error *error) {
     LW_SCRATCH(scratch);
     const size_t targets = work->final->schema.target_count;
     double *spreads = LW_NEW(&scratch, double, targets);
@@ -101,19 +102,22 @@ static lw_status match_own_variances(const gatherer *work, lw_error *error) {
         return LW_NO_MEMORY(error);
     LW_TRY(lw_add_probed_spread(work->final, work->probes, 1, work->threads, spreads, error));
     for (size_t t = 0; t < targets; t++) {
-        const double ratio = pow(spreads[t] / work->fold_spreads[t], 2) / row_share(work->trained->population);
-        for (size_t i = 0; ratio < 1 && i < work->residuals[t].count; i++)
+        const double left = lw_share_left(work->residuals[t], noises[t].variance, row_share(work->trained->population));
+        const double change = pow(spreads[t] / work->fold_spreads[t], 2);
+        const double ratio = change / fmin(fmax(change, left), 1);
+        for (size_t i = 0; isnormal(ratio) && i < work->residuals[t].count; i++)
             work->residuals[t].values[i].own_variance *= ratio;
     }
     return LW_OK;
 }
 
-static lw_status add_held_residuals(const gatherer *work, const lw_chosen *chosen, lw_error *error) {
+static lw_status add_held_residuals(const gatherer *work, const lw_chosen *chosen, const lw_noise_estimate *noises,
+                                    lw_error *error) {
     const lw_population *population = work->trained->population;
     if (population->plan->ranking == LW_BY_FOLDS) {
         for (size_t f = 0; f < population->plan->folds; f++)
             LW_TRY(add_fold_residuals(work, chosen, f, error));
-        return work->final->laws ? match_own_variances(work, error) : LW_OK;
+        return work->final->laws ? match_own_variances(work, noises, error) : LW_OK;
     }
     const lw_fold *fold = population->folds;
     const row_run validation = {.fold = fold, .first = fold->train_rows, .count = fold->validation_rows};
@@ -182,7 +186,9 @@ static lw_status calibrate(const gatherer *work, size_t target, double training_
     law->shape = lw_student_shape((double)held.count);
     if (kind == LW_NOISE_AUTO || kind == LW_NOISE_VARYING)
         LW_TRY(lw_fit_row_law(&evidence, &lw_tuned_row_law, &work->final->pool, law, &factor, error));
-    *bars = lw_scaled_bars(evidence.bars, factor * lw_share_left(held, training_noise, row_share(population)));
+    factor *= lw_share_left(held, training_noise, row_share(population));
+    factor *= pow(lw_exact_share_left(held, training_noise, row_share(population)), work->evidence_weight);
+    *bars = lw_scaled_bars(evidence.bars, factor);
     return LW_OK;
 }
 
@@ -203,6 +209,15 @@ static lw_status set_bars(const gatherer *work, size_t target, lw_noise_estimate
     return LW_OK;
 }
 
+/* Only `br` tells noise from signal in its training rows: other networks can pass through noise as well. */
+static double evidence_weight(const lw_plan *plan, const lw_chosen *chosen) {
+    double weight = 0;
+    for (size_t c = 0; chosen->shares && c < chosen->count; c++)
+        if (plan->configurations[chosen->configurations[c]].method == LW_BR)
+            weight += chosen->shares[c].weight;
+    return weight;
+}
+
 lw_status lw_add_error_bars(const lw_trained *trained, const lw_chosen *chosen, const lw_assembly *final,
                             unsigned threads, double *held_rmse, lw_error *error) {
     LW_SCRATCH(scratch);
@@ -213,6 +228,7 @@ lw_status lw_add_error_bars(const lw_trained *trained, const lw_chosen *chosen, 
         .trained = trained,
         .threads = threads,
         .final = model,
+        .evidence_weight = evidence_weight(population->plan, chosen),
         .units = LW_NEW(&scratch, double, targets),
         .residuals = LW_NEW(&scratch, lw_residuals, targets),
         .probes = lw_make_probes(population->data, population->folds, &scratch),
@@ -232,7 +248,7 @@ lw_status lw_add_error_bars(const lw_trained *trained, const lw_chosen *chosen, 
 
     LW_TRY(set_bounds(population, model, error));
     LW_TRY(estimate_noises(&work, final->effective_parameters, noises, error));
-    LW_TRY(add_held_residuals(&work, chosen, error));
+    LW_TRY(add_held_residuals(&work, chosen, noises, error));
     LW_TRY(lw_hold_contest(population, work.residuals, model, error));
     for (size_t t = 0; t < targets; t++) {
         held_rmse[t] = lw_residual_rmse(work.residuals[t]);

@@ -76,8 +76,10 @@ _Static_assert(LW_COUNT(lw_hyperparameters) <= LW_MOST_AXES, "raise LW_MOST_AXES
 
 const lw_switch lw_switches[] = {
     {.name = "relevance", .field = offsetof(lw_configuration, relevance), .is_labelled = true},
+    {.name = "sparse", .field = offsetof(lw_configuration, sparse), .is_labelled = true},
     {.name = "shared-noise", .field = offsetof(lw_configuration, shared_noise), .is_labelled = true},
     {.name = "bypass", .field = offsetof(lw_configuration, bypass), .is_labelled = true},
+    {.name = "mean", .field = offsetof(lw_configuration, is_mean), .is_labelled = true},
     {.name = "short-memory", .field = offsetof(lw_configuration, short_memory)},
     {.name = "single-precision", .field = offsetof(lw_configuration, single)},
 };

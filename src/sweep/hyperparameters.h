@@ -20,9 +20,11 @@ typedef struct {
     size_t batch_size; /* 0 for all the rows */
     bool anneal;
     bool relevance;    /* `br` estimates a decay for each input */
+    bool sparse;       /* `adam`'s decay leaves few columns of x in use: see optim/sparsity.h */
     bool shared_noise; /* `br` estimates one noise for all targets, as suits their components */
     bool bypass;       /* its shape is that of the whole network: see train/bypass.h */
     bool short_memory; /* `adam` takes 0.95 for beta2 */
+    bool is_mean;      /* its decay leaves it only the targets' mean */
     bool single;       /* the CPU may train it in single precision */
 } lw_configuration;
 

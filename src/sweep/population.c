@@ -243,5 +243,7 @@ void lw_task_of(const lw_population *population, uint64_t id, lw_task *task) {
         add_bypass(population, task);
     if (configuration->relevance && configuration->method == LW_BR)
         task->optimiser.groups = lw_group_count(task);
+    if (configuration->sparse && configuration->method == LW_ADAM)
+        task->optimiser.groups = lw_sparse_group_count(&task->shape);
     task->cost = lw_task_cost(task);
 }

@@ -1,10 +1,13 @@
 #include "sweep/probes.h"
 
+#include "base/random.h"
 #include "predict/predict.h"
 
 #include <math.h>
 
 enum { MOST_PROBES = 256 };
+/* Corners are rare. Many targets get fewer probes, down to one. */
+enum { MIXED_PROBES = 1024, MOST_MIXED_CELLS = 32768 };
 
 lw_probes lw_make_probes(const lw_data *data, const lw_fold *fold, lw_pool *pool) {
     const size_t inputs = data->schema.input_count;
@@ -16,6 +19,18 @@ lw_probes lw_make_probes(const lw_data *data, const lw_fold *fold, lw_pool *pool
         const double *other = data->inputs + fold->source[(place + fold->train_rows / 3) % fold->train_rows] * inputs;
         for (size_t i = 0; i < inputs; i++)
             probes.inputs[p * inputs + i] = data->schema.inputs[i].level_count ? one[i] : one[i] / 2 + other[i] / 2;
+    }
+    return probes;
+}
+
+lw_probes lw_make_mixed_probes(const lw_data *data, const lw_fold *fold, lw_pool *pool) {
+    const size_t inputs = data->schema.input_count;
+    const size_t rows = LW_MIN(MIXED_PROBES, 1 + MOST_MIXED_CELLS / data->schema.target_count);
+    const lw_probes probes = {.rows = rows, .inputs = LW_NEW(pool, double, lw_times(rows, inputs))};
+    lw_random random = lw_random_start(0, LW_FOR_SAMPLES);
+    for (size_t at = 0; probes.inputs && at < rows * inputs; at++) {
+        const size_t row = fold->source[lw_random_bits(&random) % fold->train_rows];
+        probes.inputs[at] = data->inputs[row * inputs + at % inputs];
     }
     return probes;
 }

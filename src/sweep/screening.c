@@ -37,13 +37,6 @@ double lw_shortlisted_cost(const lw_population *population, size_t configuration
     return task.cost * (double)(plan->folds * plan->restarts - plan->search.screened_folds);
 }
 
-static double absolute_error(const lw_held_out *held) {
-    double sum = 0;
-    for (size_t i = 0; i < held->count; i++)
-        sum += fabs(held->residuals[i]);
-    return sum;
-}
-
 /* First come the configurations that have a weight in the best blend, the heaviest first, and then those whose own
  * error is near the lowest. One far row among so few can decide the squared errors, so the absolute ones count too.
  * Gives how many that makes. */
@@ -51,12 +44,12 @@ static size_t order_by_promise(const lw_field *field, const double *weights, lw_
     double lowest = INFINITY, lowest_absolute = INFINITY;
     for (size_t c = 0; c < field->count; c++) {
         lowest = fmin(lowest, lw_held_out_error(&field->held[c]));
-        lowest_absolute = fmin(lowest_absolute, absolute_error(&field->held[c]));
+        lowest_absolute = fmin(lowest_absolute, lw_held_out_sizes(&field->held[c], NULL));
     }
     size_t count = 0;
     for (size_t c = 0; c < field->count; c++) {
         const lw_held_out *held = &field->held[c];
-        const double ratio = fmin(lw_held_out_error(held) / lowest, absolute_error(held) / lowest_absolute);
+        const double ratio = fmin(lw_held_out_error(held) / lowest, lw_held_out_sizes(held, NULL) / lowest_absolute);
         if (weights[c] > 0)
             order[count++] = (lw_candidate){.merit = -weights[c], .index = c};
         else if (ratio <= lw_tuned_shortlist.error_ratio)

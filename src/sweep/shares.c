@@ -99,18 +99,6 @@ static lw_status start_gathering(const lw_trained *trained, size_t most, lw_pool
     return pool->failed ? LW_NO_MEMORY(error) : LW_OK;
 }
 
-/* Adds the best of a fit's `starts`, up to `most`. One that saw fewer of the rows has a smaller share. */
-static void add_starts(const gatherer *work, lw_place first, size_t starts, size_t most) {
-    const lw_population *population = work->trained->population;
-    const double row_share = lw_fold_of(population, first)->row_total / population->folds->row_total;
-    const size_t kept = lw_pick_starts(work->trained, first, starts, work->order);
-    lw_networks *members = work->members;
-    for (size_t m = 0; m < LW_MIN(kept, most); m++) {
-        members->ids[members->count] = lw_id_of(population->plan, first) + work->order[m].index;
-        members->shares[members->count++] = pow(row_share, lw_tuned_shortlist.row_share_power);
-    }
-}
-
 /* Scales the shares of the members from `first` on to sum to a weight. */
 static void spread_weight(lw_networks *members, size_t first, double weight) {
     double total = 0;
@@ -118,6 +106,21 @@ static void spread_weight(lw_networks *members, size_t first, double weight) {
         total += members->shares[m];
     for (size_t m = first; m < members->count; m++)
         members->shares[m] *= weight / total;
+}
+
+/* Adds the best of a fit's `starts`, up to `most`. A fit that saw fewer of the rows has smaller shares. */
+static void add_starts(const gatherer *work, lw_place first, size_t starts, size_t most) {
+    const lw_population *population = work->trained->population;
+    const double row_share = lw_fold_of(population, first)->row_total / population->folds->row_total;
+    const size_t usable = lw_pick_starts(work->trained, first, starts, work->order);
+    const size_t kept = LW_MIN(usable, most);
+    const bool has_evidence = population->plan->configurations[first.configuration].method == LW_BR;
+    lw_networks *members = work->members;
+    for (size_t m = 0; m < kept; m++) {
+        members->ids[members->count] = lw_id_of(population->plan, first) + work->order[m].index;
+        members->shares[members->count++] = has_evidence ? exp(-(double)m / lw_tuned_shortlist.evidence_ranks) : 1;
+    }
+    spread_weight(members, members->count - kept, (double)kept * pow(row_share, lw_tuned_shortlist.row_share_power));
 }
 
 static void add_configuration(const gatherer *work, size_t configuration, lw_share share) {

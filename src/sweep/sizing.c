@@ -40,6 +40,8 @@ static lw_configuration configure(const lw_default_network *network, unsigned wi
     configuration.treatment = treatment;
     configuration.steepness = network->steepness;
     configuration.relevance = network->traits & LW_WITH_RELEVANCE;
+    configuration.is_mean = network->traits & LW_IS_MEAN;
+    configuration.sparse = network->traits & LW_SPARSE;
     configuration.shared_noise = network->method == LW_BR && treatment && treatment->components;
     configuration.bypass = network->traits & LW_WITH_BYPASS;
     if (configuration.bypass)

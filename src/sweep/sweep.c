@@ -9,6 +9,7 @@
 #include "sweep/screening.h"
 #include "sweep/shards.h"
 #include "sweep/stage.h"
+#include "sweep/strays.h"
 
 /* The guess of a dry run at how many configurations will be refitted. */
 static const double expected_chosen = 2;
@@ -162,6 +163,8 @@ static lw_status make_model(const sweep_job *job, lw_error *error) {
     const lw_status assembled = lw_assemble(&trained, outcome->members, threads, &final, error);
     outcome->model = final.model;
     LW_TRY(assembled);
+    if (outcome->members.shares)
+        LW_TRY(lw_discount_strays(&trained, outcome->members, threads, final.model, error));
     LW_TRY(lw_add_baselines(final.model, outcome->population.data, outcome->population.roles, error));
     LW_TRY(lw_add_error_bars(&trained, &outcome->choice.chosen, &final, threads, held_rmse, error));
     LW_TRY(record_training(job, error));

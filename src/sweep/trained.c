@@ -126,7 +126,8 @@ static lw_status measure_up_to(const lw_trained *trained, lw_place last, lw_pool
                                lw_error *error) {
     const lw_residual_run end = lw_fold_residuals(trained->population, last.fold);
     *held = (lw_held_out){.residuals = LW_NEW(pool, double, end.first + end.count),
-                          .start_cost = lw_refit_cost(trained->population, last.configuration)};
+                          .start_cost = lw_refit_cost(trained->population, last.configuration),
+                          .is_mean = trained->population->plan->configurations[last.configuration].is_mean};
     if (!held->residuals)
         return LW_NO_MEMORY(error);
     for (lw_place place = {.configuration = last.configuration}; place.fold <= last.fold; place.fold++)

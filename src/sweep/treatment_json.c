@@ -21,6 +21,7 @@ void lw_put_treatment(lw_json configuration, const lw_treatment *treatment) {
         lw_put_flag(column, "by_means", asked.by_means);
     }
     lw_put_flag(object, "clip", treatment->clip);
+    lw_put_flag(object, "limit", treatment->limit);
     lw_put_flag(object, "whiten", treatment->whiten);
     lw_put_count(object, "components", treatment->components);
 }
@@ -61,6 +62,7 @@ bool lw_treatment_from_json(const json_t *configuration, const lw_schema *schema
         if (!read_column(json_array_get(columns, c), read))
             return false;
     read->clip = json_is_true(json_object_get(object, "clip"));
+    read->limit = json_is_true(json_object_get(object, "limit"));
     read->whiten = json_is_true(json_object_get(object, "whiten"));
     read->components = count_at(object, "components");
     *treatment = read;

@@ -15,15 +15,19 @@ const lw_usual_settings lw_usual = {
     .damping = 0.1, /* short first steps, since a random start is far from any minimum */
 };
 
-/* From this many features, a matrix over the weights is too dear even for a narrow network. */
-enum { WIDE = 100 };
+/* From this many features, a matrix over the weights is too dear even for a narrow network; and from the second, for
+ * one that needs hundreds of epochs. */
+enum { WIDE = 100, FEW = 25 };
 
 enum {
     ESSENTIAL = LW_IS_ESSENTIAL,
     LINEAR = LW_WITH_BYPASS | LW_IS_ESSENTIAL,
-    SURROGATE = LW_WITH_RELEVANCE | LW_WITH_BYPASS, /* for few, precise rows: best on four of the five simulations */
-    CURVES = LW_WITH_RELEVANCE | LW_FOR_COMPONENTS, /* ... and on the fifth, a spectrum */
-    WIGGLY = LW_WITH_RELEVANCE | LW_TAPERS          /* for many turns along one or two inputs */
+    MEAN = LW_IS_MEAN | LW_IS_ESSENTIAL,
+    SURROGATE = LW_WITH_RELEVANCE | LW_WITH_BYPASS, /* for few, precise rows that lie near a plane or a power law */
+    PRECISE = LW_WITH_RELEVANCE,                    /* ... or far from one: these halved the error on 14 simulations */
+    CURVES = LW_WITH_RELEVANCE | LW_FOR_COMPONENTS, /* ... or that have many targets, as a spectrum does */
+    TAPERED = LW_WITH_RELEVANCE | LW_TAPERS,
+    SPARSE = LW_SPARSE
 };
 
 /* The candidates, in the order in which they are admitted while the screening's work lasts.
@@ -31,44 +35,59 @@ enum {
  * `br` is best on smooth, precise data and wherever rows are few. Deep networks with a light, fixed decay are poor
  * alone but unlike one another, so their mean is good. Under `adam` they cost P a row and not P^2, so they can take
  * pieces, with which one network beat the whole fixed grid of 0.1.0 by 8% on concrete and on California's houses. The
- * best decay rose with the noise, from 0.03 on pol to 8 on the fish. */
+ * best decay rose with the noise, from 0.03 on pol to 8 on the fish. A sparse decay keeps only the pieces that are
+ * needed, and took 2% to 5% off the blend on pol, the diamonds and Ames's houses. */
 // clang-format off
 const lw_default_network lw_default_networks[] = {
-    /* view               method width, layers         prior steepness, rate epochs  rows         features   shares */
+    /* view            method    width, layers       prior steepness, rate epochs  rows         features   shares */
     /* The linear model, and the mean: the decay leaves their one unit nothing. */
-    {LW_UNTREATED,   LW_LBFGS, 1,  1, LW_SOFTPLUS, 1e6,  1,   0,     10,  10,  {0, 0},      {0, 0},    1,  LINEAR},
-    {LW_UNTREATED,   LW_LBFGS, 1,  1, LW_TANH,     1e6,  1,   0,     10,  10,  {0, 0},      {0, 0},    1,  ESSENTIAL},
+    {LW_UNTREATED,     LW_LBFGS, 1,  1, LW_SOFTPLUS, 1e6,  1,   0,     10,  10,   {0, 0},      {0, 0},    1,  LINEAR},
+    {LW_UNTREATED,     LW_LBFGS, 1,  1, LW_TANH,     1e6,  1,   0,     10,  10,   {0, 0},      {0, 0},    1,  MEAN},
     /* One of each kind. */
-    {LW_UNTREATED,   LW_BR,    3,  1, LW_TANH,     1,    1,   0,     30,  200, {0, 0},      {0, WIDE}, 1,  0},
-    {LW_UNTREATED,   LW_ADAM,  48, 3, LW_SOFTPLUS, 0.2,  1,   0.01,  0,   300, {200, 0},    {0, 0},    1,  ESSENTIAL},
-    {LW_INPUT_LOGS,  LW_BR,    20, 2, LW_TANH,     0.1,  0.4, 0,     100, 300, {50, 0},     {0, WIDE}, 13, CURVES},
-    {LW_MANY_PIECES, LW_ADAM,  48, 3, LW_TANH,     0.3,  1,   0.004, 0,   50,  {200, 0},    {0, 0},    1,  0},
-    {LW_ALL_LOGS,    LW_BR,    10, 1, LW_SOFTPLUS, 1,    0.4, 0,     60,  300, {10, 0},     {0, 0},    2,  SURROGATE},
-    {LW_UNTREATED,   LW_ADAM,  24, 5, LW_TANH,     0.1,  0.5, 0.01,  0,   500, {300, 0},    {0, 0},    1,  0},
-    {LW_ROUGH,       LW_ADAM,  48, 3, LW_TANH,     0.3,  1,   0.005, 0,   40,  {200, 0},    {0, 0},    1,  0},
-    {LW_UNTREATED,   LW_BR,    10, 1, LW_TANH,     1,    1,   0,     50,  300, {0, 0},      {0, WIDE}, 1,  0},
-    {LW_UNTREATED,   LW_BR,    10, 1, LW_SOFTPLUS, 1,    0.4, 0,     60,  300, {10, 0},     {0, 0},    2,  SURROGATE},
-    {LW_UNTREATED,   LW_ADAM,  32, 5, LW_SOFTPLUS, 0.03, 1,   0.01,  0,   400, {1000, 0},   {0, 0},    1,  0},
-    {LW_WHITENED,    LW_ADAM,  64, 3, LW_TANH,     0.05, 1,   0.004, 0,   80,  {5000, 0},   {0, 0},    1,  0},
-    {LW_UNTREATED,   LW_BR,    48, 2, LW_TANH,     0.1,  6,   0,     80,  150, {100, 0},    {0, 3},    2,  WIGGLY},
-    {LW_UNTREATED,   LW_BR,    12, 2, LW_TANH,     1,    1,   0,     50,  170, {100, 0},    {0, WIDE}, 1,  0},
+    {LW_UNTREATED,     LW_BR,    3,  1, LW_TANH,     1,    1,   0,     30,  200,  {0, 0},      {0, WIDE}, 1,  0},
+    {LW_LIMITED,       LW_ADAM,  48, 3, LW_SOFTPLUS, 0.2,  1,   0.01,  0,   300,  {80, 0},     {0, 0},    1,  ESSENTIAL},
+    {LW_INPUT_LOGS,    LW_BR,    20, 2, LW_TANH,     0.1,  0.4, 0,     100, 300,  {50, 0},     {0, WIDE}, 13, CURVES},
+    {LW_MANY_PIECES,   LW_ADAM,  48, 3, LW_TANH,     0.2,  0.4, 0.01,  0,   100,  {80, 0},     {0, 0},    1,  SPARSE},
+    {LW_ALL_LOGS,      LW_BR,    10, 1, LW_SOFTPLUS, 1,    0.4, 0,     60,  300,  {10, 0},     {0, 0},    2,  SURROGATE},
+    {LW_UNTREATED,     LW_ADAM,  48, 3, LW_TANH,     0.15, 0.5, 0.01,  0,   300,  {300, 0},    {0, 0},    1,  0},
+    {LW_ROUGH,         LW_ADAM,  48, 3, LW_TANH,     0.1,  0.4, 0.01,  0,   100,  {200, 0},    {0, 0},    1,  SPARSE},
+    {LW_UNTREATED,     LW_BR,    10, 1, LW_TANH,     1,    1,   0,     50,  300,  {0, 0},      {0, WIDE}, 1,  0},
+    {LW_UNTREATED,     LW_BR,    10, 1, LW_SOFTPLUS, 1,    0.4, 0,     60,  300,  {10, 0},     {0, 0},    2,  SURROGATE},
+    {LW_LIMITED,       LW_ADAM,  32, 5, LW_SOFTPLUS, 0.03, 1,   0.01,  0,   400,  {1000, 0},   {0, 0},    1,  0},
+    {LW_WHITENED,      LW_ADAM,  64, 3, LW_TANH,     0.05, 1,   0.004, 0,   80,   {5000, 0},   {0, 0},    1,  0},
+    {LW_UNTREATED,     LW_BR,    48, 2, LW_TANH,     0.1,  6,   0,     80,  150,  {100, 0},    {0, 3},    2,  TAPERED},
+    {LW_MANY_PIECES,   LW_ADAM,  48, 3, LW_TANH,     0.3,  1,   0.004, 0,   50,   {80, 0},     {0, 0},    1,  0},
+    {LW_UNTREATED,     LW_BR,    20, 2, LW_SOFTPLUS, 1,    0.4, 0,     200, 500,  {30, 2000},  {0, FEW},  1,  TAPERED},
+    {LW_ALL_LOGS,      LW_BR,    10, 2, LW_SOFTPLUS, 1,    0.4, 0,     200, 500,  {30, 2000},  {0, FEW},  1,  PRECISE},
     /* The same kinds with other decays, which suit other levels of noise. */
-    {LW_MANY_PIECES, LW_ADAM,  48, 3, LW_SOFTPLUS, 1,    1,   0.01,  0,   80,  {200, 0},    {0, 0},    1,  0},
-    {LW_UNTREATED,   LW_LM,    10, 3, LW_TANH,     0.1,  1,   0,     60,  80,  {500, 0},    {0, WIDE}, 1,  0},
-    {LW_FEW_PIECES,  LW_ADAM,  32, 3, LW_TANH,     8,    1,   0.005, 0,   100, {100, 5000}, {0, 0},    1,  0},
-    {LW_UNTREATED,   LW_ADAM,  32, 3, LW_TANH,     2,    1,   0.005, 0,   100, {100, 5000}, {0, 0},    1,  0},
-    {LW_UNTREATED,   LW_LBFGS, 8,  1, LW_TANH,     1,    1,   0,     50,  300, {0, 0},      {WIDE, 0}, 1,  0},
-    {LW_UNTREATED,   LW_LBFGS, 8,  1, LW_TANH,     10,   1,   0,     50,  300, {0, 0},      {WIDE, 0}, 1,  0},
-    {LW_UNTREATED,   LW_LBFGS, 8,  1, LW_TANH,     100,  1,   0,     50,  300, {0, 0},      {WIDE, 0}, 1,  0},
-    {LW_UNTREATED,   LW_BR,    28, 1, LW_TANH,     0.5,  1,   0,     80,  300, {20, 0},     {0, WIDE}, 1,  0},
-    {LW_ROUGH,       LW_ADAM,  48, 3, LW_SOFTPLUS, 1,    1,   0.01,  0,   80,  {200, 0},    {0, 0},    1,  0},
-    {LW_EVENED,      LW_ADAM,  32, 5, LW_TANH,     0.05, 0.4, 0.01,  0,   300, {1000, 0},   {0, 0},    1,  0},
-    {LW_INPUT_LOGS,  LW_BR,    10, 1, LW_SOFTPLUS, 1,    0.4, 0,     60,  300, {20, 0},     {0, 0},    2,  SURROGATE},
-    {LW_EVENED,      LW_BR,    16, 1, LW_TANH,     3,    1,   0,     80,  300, {20, 0},     {0, WIDE}, 1,  0},
-    {LW_MANY_PIECES, LW_ADAM,  48, 3, LW_SOFTPLUS, 0.2,  1,   0.01,  0,   200, {200, 3000}, {0, 0},    1,  0},
-    {LW_FEW_PIECES,  LW_ADAM,  48, 3, LW_SOFTPLUS, 1,    1,   0.01,  0,   100, {200, 5000}, {0, 0},    1,  0},
-    {LW_UNTREATED,   LW_BR,    16, 2, LW_SOFTPLUS, 1,    1,   0,     80,  150, {3000, 0},   {0, WIDE}, 1,  0},
-    {LW_UNTREATED,   LW_ADAM,  48, 3, LW_TANH,     0.03, 1,   0.005, 0,   400, {3000, 0},   {0, 0},    1,  0},
+    {LW_MANY_PIECES,   LW_ADAM,  48, 3, LW_SOFTPLUS, 1,    1,   0.01,  0,   80,   {80, 0},     {0, 0},    1,  0},
+    {LW_PIECES_EVENED, LW_ADAM,  48, 3, LW_TANH,     0.4,  0.4, 0.01,  0,   100,  {80, 0},     {0, 0},    1,  SPARSE},
+    {LW_ROUGH,         LW_ADAM,  48, 3, LW_SOFTPLUS, 1,    1,   0.01,  0,   80,   {200, 0},    {0, 0},    1,  0},
+    {LW_FEW_PIECES,    LW_ADAM,  32, 3, LW_TANH,     8,    1,   0.005, 0,   100,  {80, 3000},  {0, 0},    1,  0},
+    {LW_CLIPPED,       LW_ADAM,  32, 3, LW_SOFTPLUS, 1,    1,   0.01,  0,   300,  {80, 3000},  {0, 0},    1,  0},
+    {LW_UNTREATED,     LW_ADAM,  24, 5, LW_TANH,     0.1,  0.5, 0.01,  0,   500,  {300, 0},    {0, 0},    1,  0},
+    {LW_UNTREATED,     LW_LBFGS, 8,  1, LW_TANH,     1,    1,   0,     50,  300,  {0, 0},      {WIDE, 0}, 1,  0},
+    {LW_UNTREATED,     LW_LBFGS, 8,  1, LW_TANH,     10,   1,   0,     50,  300,  {0, 0},      {WIDE, 0}, 1,  0},
+    {LW_UNTREATED,     LW_LBFGS, 8,  1, LW_TANH,     100,  1,   0,     50,  300,  {0, 0},      {WIDE, 0}, 1,  0},
+    {LW_ALL_EVENED,    LW_BR,    16, 1, LW_TANH,     3,    1,   0,     80,  300,  {20, 0},     {0, WIDE}, 1,  0},
+    {LW_MANY_PIECES,   LW_ADAM,  48, 3, LW_SOFTPLUS, 0.2,  1,   0.01,  0,   200,  {80, 5000},  {0, 0},    1,  0},
+    {LW_MANY_PIECES,   LW_ADAM,  32, 5, LW_TANH,     0.2,  0.4, 0.01,  0,   100,  {1000, 0},   {0, 0},    1,  SPARSE},
+    {LW_MANY_PIECES,   LW_ADAM,  48, 3, LW_TANH,     1.2,  0.4, 0.01,  0,   100,  {200, 5000}, {0, 0},    1,  SPARSE},
+    {LW_UNTREATED,     LW_ADAM,  48, 3, LW_TANH,     0.07, 0.5, 0.01,  0,   300,  {300, 0},    {0, 0},    1,  SPARSE},
+    {LW_EVENED,        LW_ADAM,  32, 4, LW_SOFTPLUS, 0.05, 1,   0.01,  0,   300,  {1000, 0},   {0, 0},    1,  SPARSE},
+    {LW_ROUGH,         LW_ADAM,  48, 3, LW_TANH,     0.3,  1,   0.005, 0,   40,   {200, 0},    {0, 0},    1,  0},
+    {LW_UNTREATED,     LW_BR,    12, 2, LW_TANH,     1,    1,   0,     50,  170,  {100, 0},    {0, WIDE}, 1,  0},
+    {LW_UNTREATED,     LW_LM,    10, 3, LW_TANH,     0.1,  1,   0,     60,  80,   {500, 0},    {0, WIDE}, 1,  0},
+    {LW_UNTREATED,     LW_BR,    28, 1, LW_TANH,     0.5,  1,   0,     80,  300,  {20, 2000},  {0, WIDE}, 1,  0},
+    {LW_UNTREATED,     LW_BR,    10, 2, LW_SOFTPLUS, 2,    0.4, 0,     200, 500,  {30, 500},   {0, FEW},  1,  PRECISE},
+    {LW_UNTREATED,     LW_BR,    20, 1, LW_TANH,     1,    0.4, 0,     200, 600,  {30, 500},   {0, FEW},  1,  PRECISE},
+    {LW_ALL_LOGS,      LW_BR,    16, 1, LW_SOFTPLUS, 1,    0.4, 0,     300, 1000, {30, 300},   {0, FEW},  1,  SURROGATE},
+    {LW_UNTREATED,     LW_BR,    7,  3, LW_SOFTPLUS, 1,    0.4, 0,     200, 500,  {30, 500},   {0, FEW},  1,  PRECISE},
+    {LW_INPUT_LOGS,    LW_BR,    10, 1, LW_SOFTPLUS, 1,    0.4, 0,     60,  300,  {20, 2000},  {0, 0},    2,  SURROGATE},
+    {LW_EVENED,        LW_BR,    16, 1, LW_TANH,     3,    1,   0,     80,  300,  {20, 2000},  {0, WIDE}, 1,  0},
+    {LW_EVENED,        LW_ADAM,  32, 5, LW_TANH,     0.05, 0.4, 0.01,  0,   300,  {1000, 0},   {0, 0},    1,  0},
+    {LW_UNTREATED,     LW_BR,    16, 2, LW_SOFTPLUS, 1,    1,   0,     80,  150,  {3000, 0},   {0, WIDE}, 1,  0},
+    {LW_UNTREATED,     LW_ADAM,  48, 3, LW_TANH,     0.03, 1,   0.005, 0,   400,  {5000, 0},   {0, 0},    1,  0},
 };
 // clang-format on
 const size_t lw_default_network_count = LW_COUNT(lw_default_networks);
@@ -81,6 +100,8 @@ const lw_view_rules lw_tuned_views = {
     .most_pieces = 256,
     /* Beyond this, the logarithm makes outliers of a target's few smallest values, which networks then chase. */
     .most_added_skew = 1,
+    /* With less, the power would be near 1, and its networks would repeat others. */
+    .least_skew = 0.5,
     /* Every member stores a number for each pair of whitened inputs. */
     .most_whitened = 40,
     .most_surveyed = WIDE,
@@ -153,7 +174,7 @@ const lw_budget_rules lw_tuned_budget = {
     .held_rows_for_components = 100,
     .refit_share_for_components = 0.55,
     /* This many rows tell a weak candidate from a strong one. */
-    .screened_rows = 300,
+    .screened_rows = 500,
     .most_screened = 3,
     /* The fewest that show the variance between starts, by which the refits are shared out. */
     .restarts = 2,
@@ -177,11 +198,18 @@ const lw_shortlist_rules lw_tuned_shortlist = {
     /* A member's share of its configuration's weight is its share of the rows, to this power. On a simulated
      * spectrum, networks with 80% of the rows had twice the error. On noisy data the shares matter little. */
     .row_share_power = 8,
+    /* By evidence, a start's share is 1/e of that of the one this many places ahead. That took an eighth off the
+     * typical simulation's error, and changed nothing on noisy tables. */
+    .evidence_ranks = 6,
+    /* So a member that lies twice as far from the others as is usual still has its whole share. */
+    .stray_ratio = 4,
 };
 
 const lw_weighting_rules lw_tuned_weighting = {
-    /* As if there were a row for each of a full shortlist's configurations, on which it alone erred. */
-    .shrinkage = 10,
+    /* As if there were two rows for each of a full shortlist's configurations, on which it alone erred. */
+    .shrinkage = 20,
+    /* On simulations a few corner rows decide the squares, and gave weights to networks that were far worse inside. */
+    .most_absolute_ratio = 2,
     /* Normal errors almost never go so far. */
     .far_residual = 4,
     /* These keep a simple table's model small. */

@@ -24,9 +24,11 @@ typedef struct {
 enum {
     LW_WITH_RELEVANCE = 1,
     LW_WITH_BYPASS = 2,
-    LW_IS_ESSENTIAL = 4,   /* it is tried whatever it costs */
-    LW_TAPERS = 8,         /* its later layers are narrow */
-    LW_FOR_COMPONENTS = 16 /* it is tried only on many targets */
+    LW_IS_ESSENTIAL = 4,    /* it is tried whatever it costs */
+    LW_TAPERS = 8,          /* its later layers are narrow */
+    LW_FOR_COMPONENTS = 16, /* it is tried only on many targets */
+    LW_SPARSE = 32,
+    LW_IS_MEAN = 64
 };
 
 /* A network that the default sweep tries, on tables whose rows and features are in its ranges. */
@@ -73,7 +75,7 @@ typedef struct {
     size_t least, most; /* configurations */
     double error_ratio; /* to the lowest, within which one with no weight may still go on */
     size_t spare_refits;
-    double row_share_power;
+    double row_share_power, evidence_ranks, stray_ratio;
 } lw_shortlist_rules;
 
 /* How every network starts. */

@@ -56,6 +56,13 @@ static lw_status take_all_logarithms(const lw_data *data, const lw_view_rules *r
 static void even_inputs(lw_treatment *treatment) {
     for (size_t i = 0; i < treatment->schema->input_count; i++)
         treatment->inputs[i].bend = LW_POWER;
+    treatment->limit = count_numeric(treatment->schema) > 0;
+}
+
+static void even_targets(const lw_data *data, const lw_view_rules *rules, lw_treatment *treatment) {
+    for (size_t t = 0; t < data->schema.target_count; t++)
+        if (fabs(skewness(data, t, false)) >= rules->least_skew)
+            treatment->targets[t].bend = LW_POWER;
 }
 
 static void whiten_inputs(const lw_view_rules *rules, lw_treatment *treatment) {
@@ -103,13 +110,20 @@ static lw_status shape_view(const lw_data *data, lw_view view, const lw_view_rul
     for (size_t i = 0; i < data->schema.input_count; i++)
         treatment->inputs[i].by_means = data->schema.inputs[i].level_count > LW_MOST_PLAIN_LEVELS;
     switch (view) {
-    case LW_EVENED:
-        even_inputs(treatment);
+    case LW_LIMITED:
+        treatment->limit = count_numeric(&data->schema) > 0;
+        break;
+    case LW_CLIPPED:
+        treatment->clip = count_numeric(&data->schema) > 0;
         break;
     case LW_INPUT_LOGS:
         return take_logarithms(data, data->schema.input_count, treatment, error);
     case LW_ALL_LOGS:
         return take_all_logarithms(data, rules, treatment, error);
+    case LW_EVENED:
+    case LW_ALL_EVENED:
+        even_inputs(treatment);
+        break;
     case LW_WHITENED:
         whiten_inputs(rules, treatment);
         break;
@@ -118,6 +132,7 @@ static lw_status shape_view(const lw_data *data, lw_view view, const lw_view_rul
         cut_all(rules->few_pieces, rules, treatment);
         break;
     case LW_MANY_PIECES:
+    case LW_PIECES_EVENED:
         whiten_inputs(rules, treatment);
         cut_all(rules->many_pieces, rules, treatment);
         break;
@@ -127,6 +142,8 @@ static lw_status shape_view(const lw_data *data, lw_view view, const lw_view_rul
     default:
         return LW_OK;
     }
+    if (view == LW_ALL_EVENED || view == LW_PIECES_EVENED)
+        even_targets(data, rules, treatment);
     return lw_treatment_limit(data, treatment, error);
 }
 

@@ -7,13 +7,17 @@
 
 typedef enum {
     LW_UNTREATED,
-    LW_EVENED,      /* a power takes the skew out of each input */
-    LW_INPUT_LOGS,  /* logarithms of the positive inputs */
-    LW_ALL_LOGS,    /* ... and of the positive targets, which makes a power law linear */
-    LW_WHITENED,    /* evened inputs, made uncorrelated */
-    LW_FEW_PIECES,  /* evened inputs, each with a few pieces */
-    LW_MANY_PIECES, /* whitened inputs, each with many */
-    LW_ROUGH,       /* whitened inputs, and as many pieces as the rough ones need */
+    LW_LIMITED,       /* inputs stay near their training range, as they do in every view that evens them */
+    LW_CLIPPED,       /* robust scaling */
+    LW_INPUT_LOGS,    /* logarithms of the positive inputs */
+    LW_ALL_LOGS,      /* ... and of the positive targets, which makes a power law linear */
+    LW_EVENED,        /* a power takes the skew out of each input */
+    LW_ALL_EVENED,    /* ... and out of the skewed targets */
+    LW_WHITENED,      /* evened inputs, made uncorrelated */
+    LW_FEW_PIECES,    /* evened inputs, each with a few pieces */
+    LW_MANY_PIECES,   /* whitened inputs, each with many */
+    LW_PIECES_EVENED, /* ... for evened targets */
+    LW_ROUGH,         /* whitened inputs, and as many pieces as the rough ones need */
     LW_VIEW_COUNT
 } lw_view;
 
@@ -21,6 +25,7 @@ typedef struct {
     unsigned few_pieces, many_pieces;    /* for each input */
     size_t most_pieces;                  /* of one view */
     double most_added_skew;              /* by the logarithm of a target */
+    double least_skew;                   /* of a target that is evened */
     size_t most_whitened, most_surveyed; /* inputs */
     size_t least_compressed;             /* targets */
     size_t most_components;

@@ -121,10 +121,12 @@ static void start(lw_network *network) {
     double *penalised = network->room.gradient;
     double *variances = network->room.losses;
     find_first_weights(task, weights);
-    if (task->optimiser.groups)
+    if (!task->optimiser.groups)
+        lw_penalised_weights(&task->shape, task->penalty, penalised);
+    else if (task->optimiser.method == LW_BR)
         lw_group_weights(task, &task->shape, &fold->transform, penalised);
     else
-        lw_penalised_weights(&task->shape, task->penalty, penalised);
+        lw_group_sparse_weights(&task->shape, task->penalty, penalised);
     for (size_t t = 0; t < fold->targets; t++)
         variances[t] = lw_y_variance(fold, t);
 

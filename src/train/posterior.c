@@ -130,7 +130,7 @@ lw_status lw_fit_posterior(lw_member *member, const lw_task *task, const lw_fold
     query->gradient = LW_NEW(&scratch, double, size);
     query->inverse_diagonal = LW_NEW(&scratch, double, size);
     query->factor = LW_NEW(pool, double, lw_times(size, size + 1) / 2);
-    const size_t groups = task->optimiser.groups;
+    const size_t groups = task->optimiser.method == LW_BR ? task->optimiser.groups : 0;
     void *group_memory = lw_pool_allocate(&scratch, 1, lw_relevance_bytes(size, groups));
     if (scratch.failed || pool->failed)
         return LW_NO_MEMORY(error);

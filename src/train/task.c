@@ -1,6 +1,7 @@
 #include "train/task.h"
 
 #include "base/random.h"
+#include "optim/sparsity.h"
 
 #include <math.h>
 #include <strings.h>
@@ -65,6 +66,17 @@ void lw_group_weights(const lw_task *task, const lw_shape *shape, const lw_trans
     group_bypass(task, shape, groups);
     for (uint32_t output = 0; output < shape->width[shape->layers]; output++)
         groups[lw_unit_offset(shape, shape->layers - 1, output)] = 0;
+}
+
+uint32_t lw_sparse_group_count(const lw_shape *shape) {
+    return LW_PLAIN_GROUP + shape->width[0];
+}
+
+void lw_group_sparse_weights(const lw_shape *shape, lw_penalty penalty, double *groups) {
+    lw_penalised_weights(shape, penalty, groups);
+    for (uint32_t unit = 0; unit < shape->width[1]; unit++)
+        for (uint32_t column = 0; column < shape->width[0]; column++)
+            groups[lw_unit_offset(shape, 0, unit) + 1 + column] = LW_FIRST_SPARSE_GROUP + column;
 }
 
 uint64_t lw_task_key(uint64_t seed, const lw_shape *shape, uint64_t restart) {

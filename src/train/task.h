@@ -50,6 +50,10 @@ uint32_t lw_group_count(const lw_task *task);
  * and `transform` is the fold's. */
 void lw_group_weights(const lw_task *task, const lw_shape *shape, const lw_transform *transform, double *groups);
 
+/* Likewise under a sparse decay, where each column of x has a group of its own. */
+uint32_t lw_sparse_group_count(const lw_shape *shape);
+void lw_group_sparse_weights(const lw_shape *shape, lw_penalty penalty, double *groups);
+
 /* The same for a seed, shape and restart, whatever the method, the fold or the machine. */
 uint64_t lw_task_key(uint64_t seed, const lw_shape *shape, uint64_t restart);
 void lw_draw_weights(const lw_shape *shape, uint64_t key, double steepness, double *weights);

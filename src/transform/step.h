@@ -14,7 +14,8 @@
 
 /* Every kind that a model file may name. Each is defined in a file of its own. */
 #define LW_STEP_KINDS(X)                                                                                               \
-    X(lw_logarithm) X(lw_power) X(lw_clip) X(lw_whitening) X(lw_twins) X(lw_pieces) X(lw_level_means) X(lw_components)
+    X(lw_logarithm)                                                                                                    \
+    X(lw_power) X(lw_clip) X(lw_limit) X(lw_whitening) X(lw_twins) X(lw_pieces) X(lw_level_means) X(lw_components)
 
 enum { LW_MAX_CONSTANTS = 6, LW_MOST_COMPONENTS = 32 };
 

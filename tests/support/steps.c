@@ -143,6 +143,7 @@ lw_model *treated_model(void) {
     lw_treatment *bent = lw_treatment_create(&data->schema, NULL, &data->pool);
     bent->inputs[0] = (lw_column_treatment){.bend = LW_POWER, .pieces = 4};
     bent->inputs[1].by_means = true;
+    bent->limit = true;
     bent->targets[0].bend = LW_LOG;
     bent->targets[1].bend = LW_POWER;
     lw_treatment *mixed = lw_treatment_create(&data->schema, bent, &data->pool);
