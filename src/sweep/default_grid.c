@@ -131,12 +131,26 @@ static const lw_treatment *treatment_for(const lw_default_network *network, cons
     return has_matrix ? views->compressed[network->view] : views->whole[network->view];
 }
 
+static bool has_pieces(const lw_treatment *treatment) {
+    for (size_t i = 0; i < treatment->schema->input_count; i++)
+        if (treatment->inputs[i].pieces)
+            return true;
+    return false;
+}
+
+/* Where a table has too many inputs for pieces, the networks that are made for them would only echo others. */
+static bool has_use(const lw_default_network *network, const lw_treatment *treatment) {
+    if (network->traits & LW_FOR_COMPONENTS)
+        return has_components(treatment);
+    return network->view != LW_MANY_PIECES || !treatment || has_pieces(treatment);
+}
+
 static void offer(draft *at, const lw_default_network *network, const lw_views *views) {
     lw_plan *plan = at->plan;
     if (!is_in(network->rows, at->size.rows) || !is_in(network->features, at->size.features))
         return;
     const lw_treatment *treatment = treatment_for(network, views);
-    if ((network->traits & LW_FOR_COMPONENTS) && !has_components(treatment))
+    if (!has_use(network, treatment))
         return;
     lw_configuration configuration;
     const bool is_affordable = lw_size_network(network, treatment, &at->each, &configuration);
@@ -189,7 +203,8 @@ static void spare_folds(draft *at) {
 
 static draft start_draft(const lw_data *data, table_size size, double effort, lw_plan *plan) {
     const lw_budget_rules *rules = &lw_tuned_budget;
-    const double usual_work = rules->work_at_1000_rows * sqrt((double)size.rows / 1000);
+    const double work_share = size.features >= lw_tuned_sizing.wide_features ? rules->wide_work_share : 1;
+    const double usual_work = work_share * rules->work_at_1000_rows * sqrt((double)size.rows / 1000);
     const double row_widening = fmax(pow((double)size.rows / lw_tuned_sizing.widened_rows, 0.25), 1);
     return (draft){
         .data = data,

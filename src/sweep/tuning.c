@@ -150,6 +150,8 @@ const lw_budget_rules lw_tuned_budget = {
     .work_at_1000_rows = 9e11,
     .least_work = 6e11,
     .most_work = 4e13,
+    /* Fewer kinds of network suit a wide table. */
+    .wide_work_share = 0.8,
     /* The first is seldom used up, and what the second leaves goes to the third. */
     .screening_share = 0.35,
     .shortlist_share = 0.4,

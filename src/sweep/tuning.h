@@ -60,7 +60,7 @@ typedef struct {
 
 /* The default sweep's work at an effort of 1, in the units of lw_task_cost, and how it is spent. */
 typedef struct {
-    double work_at_1000_rows, least_work, most_work;
+    double work_at_1000_rows, least_work, most_work, wide_work_share;
     double screening_share, shortlist_share, refit_share;
     double network_shares, least_starts;
     size_t least_rows_for_folds, large_rows;

@@ -54,17 +54,39 @@ static double unit_about(const double *values, double origin, double straight_sh
     return unit;
 }
 
-/* The mean over the values, but for a constant. */
-static double log_likelihood(const double *values, const double *constants) {
-    double mean = 0, squares = 0, log_slopes = 0;
+/* The values about one origin and in one unit. Each power's (1 + |u|)^power is the last one's times a factor. */
+typedef struct {
+    double signs[QUANTILES], factors[QUANTILES], raised[QUANTILES];
+    double unit, mean_log; /* of 1 + |u| */
+    int step;              /* the power is this over POWERS */
+} ladder;
+
+static void start_ladder(const double *values, double origin, double unit, ladder *at) {
+    *at = (ladder){.unit = unit};
     for (int i = 0; i < QUANTILES; i++) {
-        const double z = value(values[i], constants);
-        const double change = z - mean;
-        mean += change / (i + 1);
-        squares += change * (z - mean);
-        log_slopes += (constants[POWER] - 1) * log1p(fabs(values[i] - constants[ORIGIN]) / constants[UNIT]);
+        const double logarithm = log1p(fabs(values[i] - origin) / unit);
+        at->signs[i] = copysign(1, values[i] - origin);
+        at->factors[i] = exp(logarithm / POWERS);
+        at->raised[i] = 1;
+        at->mean_log += logarithm / QUANTILES;
     }
-    return log_slopes / QUANTILES - log(constants[UNIT]) - log(squares) / 2;
+}
+
+static void climb(ladder *at) {
+    at->step++;
+    for (int i = 0; i < QUANTILES; i++)
+        at->raised[i] *= at->factors[i];
+}
+
+/* The mean over the values, but for a constant. */
+static double log_likelihood(const ladder *at) {
+    const double power = (double)at->step / POWERS;
+    double mean = 0, squares = 0;
+    for (int i = 0; i < QUANTILES; i++)
+        mean += at->signs[i] * (at->raised[i] - 1) / QUANTILES;
+    for (int i = 0; i < QUANTILES; i++)
+        squares += pow(at->signs[i] * (at->raised[i] - 1) - mean, 2);
+    return (power - 1) * at->mean_log - log(at->unit) - log(squares) / 2 + log(power);
 }
 
 static void fit_column(lw_sorted column, double *constants) {
@@ -79,19 +101,25 @@ static void fit_column(lw_sorted column, double *constants) {
     constants[MOST] = fmin(high + range, DBL_MAX);
 
     const double origins[] = {values[0], values[QUANTILES / 2], values[QUANTILES - 1]};
-    double best = log_likelihood(values, constants);
+    ladder trial;
+    start_ladder(values, low, constants[UNIT], &trial);
+    while (trial.step < POWERS)
+        climb(&trial);
+    double best = log_likelihood(&trial);
     for (size_t pair = 0; pair < LW_COUNT(origins) * LW_COUNT(straight_shares); pair++) {
         const double origin = origins[pair % LW_COUNT(origins)], share = straight_shares[pair / LW_COUNT(origins)];
-        double trial[CONSTANTS] = {[ORIGIN] = origin, [UNIT] = unit_about(values, origin, share)};
-        for (int p = 1; p < POWERS && trial[UNIT] > 0; p++) {
-            trial[POWER] = (double)p / POWERS;
-            const double likelihood = log_likelihood(values, trial);
-            if (!(likelihood > best) || !isfinite(range / trial[UNIT]))
+        const double unit = unit_about(values, origin, share);
+        if (!(unit > 0) || !isfinite(range / unit))
+            continue;
+        start_ladder(values, origin, unit, &trial);
+        for (climb(&trial); trial.step < POWERS; climb(&trial)) {
+            const double likelihood = log_likelihood(&trial);
+            if (!(likelihood > best))
                 continue;
             best = likelihood;
-            constants[ORIGIN] = trial[ORIGIN];
-            constants[UNIT] = trial[UNIT];
-            constants[POWER] = trial[POWER];
+            constants[ORIGIN] = origin;
+            constants[UNIT] = unit;
+            constants[POWER] = (double)trial.step / POWERS;
         }
     }
 }
