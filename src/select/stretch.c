@@ -47,8 +47,8 @@ static void add_row(tally *at, double weight, bool is_missed) {
     at->variance += weight * weight * due_share * (1 - due_share);
 }
 
-static void count_misses(const side *seen, const lw_curve *curve, tally *tallies) {
-    for (size_t k = 0; k < curve->count; k++)
+static void count_misses(const side *seen, const lw_curve *curve, tally tallies[LW_MOST_KNOTS]) {
+    for (size_t k = 0; k < LW_MOST_KNOTS; k++)
         tallies[k] = (tally){0};
     for (const lw_scaled_error *error = seen->errors; error < seen->errors + seen->count; error++) {
         const double position = lw_curve_position(curve, error->prediction);

@@ -105,7 +105,7 @@ static lw_status match_own_variances(const gatherer *work, const lw_noise_estima
         const double left = lw_share_left(work->residuals[t], noises[t].variance, row_share(work->trained->population));
         const double change = pow(spreads[t] / work->fold_spreads[t], 2);
         const double ratio = change / fmin(fmax(change, left), 1);
-        for (size_t i = 0; isnormal(ratio) && i < work->residuals[t].count; i++)
+        for (size_t i = 0; isfinite(ratio) && i < work->residuals[t].count; i++)
             work->residuals[t].values[i].own_variance *= ratio;
     }
     return LW_OK;

@@ -118,7 +118,8 @@ static void add_starts(const gatherer *work, lw_place first, size_t starts, size
     lw_networks *members = work->members;
     for (size_t m = 0; m < kept; m++) {
         members->ids[members->count] = lw_id_of(population->plan, first) + work->order[m].index;
-        members->shares[members->count++] = has_evidence ? exp(-(double)m / lw_tuned_shortlist.evidence_ranks) : 1;
+        const double rank = has_evidence ? (double)LW_MIN(m, lw_tuned_members.most) : 0; /* so that none gets 0 */
+        members->shares[members->count++] = exp(-rank / lw_tuned_shortlist.evidence_ranks);
     }
     spread_weight(members, members->count - kept, (double)kept * pow(row_share, lw_tuned_shortlist.row_share_power));
 }
