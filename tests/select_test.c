@@ -255,6 +255,7 @@ START_TEST(only_errors_far_above_the_noise_fall_faster) {
     assert_near(lw_exact_share_left(counting_residuals(room, 60), mean_square / 4, 0.8), 1, 0);
     assert_near(lw_exact_share_left(counting_residuals(room, 60), mean_square / exp(4), 0.8), 0.64, 1e-12);
     assert_near(lw_exact_share_left(counting_residuals(room, 60), 0, 0.8), pow(0.8, 4), 1e-12);
+    assert_near(lw_exact_share_left(counting_residuals(room, 30), 0, 0.8), 0.8, 1e-12);
 }
 
 START_TEST(training_noise_allows_for_the_parameters) {

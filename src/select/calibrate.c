@@ -19,6 +19,8 @@ static const double least_quantile_ratio = 0.1;
 /* The logarithm of the squared error over the noise, from which errors fall faster; and the most by which they do.
  * Both are cautious: most simulations' intervals stay too wide, so that few are too narrow. */
 static const double least_exactness = 2, most_further_power = 4;
+/* With fewer rows, `br` can take noise for signal, and so the power fades. */
+static const double trusted_rows = 60;
 
 typedef struct {
     double total, own_variance; /* by count */
@@ -143,5 +145,6 @@ double lw_share_left(lw_residuals held, double training_noise, double row_share)
 double lw_exact_share_left(lw_residuals held, double training_noise, double row_share) {
     const sums sum = add_up(held);
     const double power = log(sum.squares / sum.total / training_noise) - least_exactness;
-    return pow(row_share, fmin(fmax(power, 0), most_further_power));
+    const double trust = fmin(pow((double)held.count / trusted_rows, 2), 1);
+    return pow(row_share, trust * fmin(fmax(power, 0), most_further_power));
 }
