@@ -249,13 +249,17 @@ START_TEST(the_final_model_gains_from_its_extra_rows) {
     assert_near(lw_share_left(counting_residuals(room, 60), 2 * mean_square, 0.8), 1, 0);
 }
 
-START_TEST(only_errors_far_above_the_noise_fall_faster) {
+START_TEST(only_errors_that_are_typically_far_above_the_noise_fall_faster) {
     lw_residual room[60];
-    const double mean_square = 61 * 121 / 6.0;
-    assert_near(lw_exact_share_left(counting_residuals(room, 60), mean_square / 4, 0.8), 1, 0);
-    assert_near(lw_exact_share_left(counting_residuals(room, 60), mean_square / exp(4), 0.8), 0.64, 1e-12);
-    assert_near(lw_exact_share_left(counting_residuals(room, 60), 0, 0.8), pow(0.8, 4), 1e-12);
-    assert_near(lw_exact_share_left(counting_residuals(room, 30), 0, 0.8), 0.8, 1e-12);
+    const lw_residuals held = {.values = room, .count = LW_COUNT(room)};
+    for (size_t i = 0; i < held.count; i++)
+        room[i] = (lw_residual){.residual = exp(-1.27 / 2), .count = 1, .precision = 1}; /* typical of variance 1 */
+    assert_near(lw_exact_share_left(held, 0.25, 0.8), 1, 0);
+    assert_near(lw_exact_share_left(held, exp(-3.5), 0.8), 0.64, 1e-12);
+    assert_near(lw_exact_share_left(held, 0, 0.8), pow(0.8, 4), 1e-12);
+    assert_near(lw_exact_share_left((lw_residuals){.values = room, .count = 30}, 0, 0.8), 0.8, 1e-12);
+    room[0].residual = room[1].residual = 100;
+    assert_near(lw_exact_share_left(held, 1, 0.8), 1, 0);
 }
 
 START_TEST(training_noise_allows_for_the_parameters) {
@@ -346,7 +350,7 @@ TCase *test_suite(void) {
     tcase_add_test(tests, evidence_and_size_take_the_leaders);
     tcase_add_test(tests, the_scale_lies_between_the_likeliest_and_the_quantiles);
     tcase_add_test(tests, the_final_model_gains_from_its_extra_rows);
-    tcase_add_test(tests, only_errors_far_above_the_noise_fall_faster);
+    tcase_add_test(tests, only_errors_that_are_typically_far_above_the_noise_fall_faster);
     tcase_add_test(tests, training_noise_allows_for_the_parameters);
     tcase_add_loop_test(tests, exact_residuals_give_no_width, 0, 2);
     tcase_add_test(tests, a_known_noise_and_gain_are_found);

@@ -16,9 +16,11 @@ static const double gap_in_deviations = M_SQRT2;
 /* Where nearly all residuals are 0, their quantile must not close the intervals. */
 static const double least_quantile_ratio = 0.1;
 
-/* The logarithm of the squared error over the noise, from which errors fall faster; and the most by which they do.
+/* The exactness from which errors fall faster; and the most by which they do.
  * Both are cautious: most simulations' intervals stay too wide, so that few are too narrow. */
-static const double least_exactness = 2, most_further_power = 4;
+static const double least_exactness = 1.5, most_further_power = 4;
+/* The mean of ln z^2 for a standard normal z. */
+static const double normal_log_square = -1.27;
 /* With fewer rows, `br` can take noise for signal, and so the power fades. */
 static const double trusted_rows = 60;
 
@@ -141,10 +143,20 @@ double lw_share_left(lw_residuals held, double training_noise, double row_share)
     return 1 - (1 - row_share) * reducible;
 }
 
-/* On simulations, each factor of e by which the squared error passed the noise added about 1 to the power. */
+/* The logarithm of the ratio of the held-out errors' typical square to the noise. The mean square would mislead where
+ * a few rows are far noisier than the rest. */
+static double exactness(lw_residuals held, double training_noise) {
+    double logarithms = 0, total = 0;
+    for (const lw_residual *r = held.values; r < held.values + held.count; r++) {
+        logarithms += r->count * log(r->precision * r->residual * r->residual / training_noise);
+        total += r->count;
+    }
+    return logarithms / total - normal_log_square;
+}
+
+/* On simulations, each factor of e in that ratio added about 1 to the power. */
 double lw_exact_share_left(lw_residuals held, double training_noise, double row_share) {
-    const sums sum = add_up(held);
-    const double power = log(sum.squares / sum.total / training_noise) - least_exactness;
+    const double power = exactness(held, training_noise) - least_exactness;
     const double trust = fmin(pow((double)held.count / trusted_rows, 2), 1);
     return pow(row_share, trust * fmin(fmax(power, 0), most_further_power));
 }

@@ -91,9 +91,9 @@ static double row_share(const lw_population *population) {
     return lw_fold_of(population, (lw_place){0})->row_total / population->folds->row_total;
 }
 
-/* The final model has other members than the folds' models, and its own variance can differ tenfold from theirs where
- * its errors do not. A fall is believed only as far as the errors are expected to fall. For the rest, the residuals'
- * own variances are brought to its level, so that the gain makes up for it. */
+/* On small tables the final model's own variance can fall tenfold from the folds', and far more than its errors do.
+ * Whatever it falls beyond what they are expected to is taken from the residuals' own variances too, so that the gain
+ * makes up for it. A rise is left alone: where the rows lie on a grid, it may be only at the probes between them. */
 static lw_status match_own_variances(const gatherer *work, const lw_noise_estimate *noises, lw_error *error) {
     LW_SCRATCH(scratch);
     const size_t targets = work->final->schema.target_count;
@@ -103,9 +103,8 @@ static lw_status match_own_variances(const gatherer *work, const lw_noise_estima
     LW_TRY(lw_add_probed_spread(work->final, work->probes, 1, work->threads, spreads, error));
     for (size_t t = 0; t < targets; t++) {
         const double left = lw_share_left(work->residuals[t], noises[t].variance, row_share(work->trained->population));
-        const double change = pow(spreads[t] / work->fold_spreads[t], 2);
-        const double ratio = change / fmin(fmax(change, left), 1);
-        for (size_t i = 0; isfinite(ratio) && i < work->residuals[t].count; i++)
+        const double ratio = pow(spreads[t] / work->fold_spreads[t], 2) / left;
+        for (size_t i = 0; ratio < 1 && i < work->residuals[t].count; i++)
             work->residuals[t].values[i].own_variance *= ratio;
     }
     return LW_OK;
