@@ -24,7 +24,7 @@ enum {
     LINEAR = LW_WITH_BYPASS | LW_IS_ESSENTIAL,
     MEAN = LW_IS_MEAN | LW_IS_ESSENTIAL,
     SURROGATE = LW_WITH_RELEVANCE | LW_WITH_BYPASS, /* for few, precise rows that lie near a plane or a power law */
-    PRECISE = LW_WITH_RELEVANCE,                    /* ... or far from one: these halved the error on 14 simulations */
+    PRECISE = LW_WITH_RELEVANCE,                    /* ... or far from one: these halved the error on the simulations */
     CURVES = LW_WITH_RELEVANCE | LW_FOR_COMPONENTS, /* ... or that have many targets, as a spectrum does */
     TAPERED = LW_WITH_RELEVANCE | LW_TAPERS,
     SPARSE = LW_SPARSE
@@ -260,7 +260,7 @@ const lw_factor_rules lw_tuned_factors = {
     .most_cost = 4e10, /* a few seconds of one core */
 };
 
-/* With these, 95% intervals cover 94% to 96.5% of the test rows in docs/accuracy.md. */
+/* With these, 95% intervals cover 94% to 98% of the real tables' test rows in docs/accuracy.md. */
 const lw_calibration_rules lw_tuned_calibration = {
     .coverage = 0.95,
     /* Fewer are not expected to have even one beyond that interval, and 60 have three. */
