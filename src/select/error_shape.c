@@ -20,6 +20,13 @@ lw_error_shape lw_student_shape(double freedom) {
     return shape;
 }
 
+double lw_typical_count(const lw_scaled_error *errors, size_t count) {
+    double mean = 0;
+    for (size_t i = 0; i < count; i++)
+        mean += errors[i].count / (double)count;
+    return mean;
+}
+
 typedef struct {
     const lw_scaled_error *errors; /* sorted */
     size_t count;
@@ -74,9 +81,7 @@ static int lowest_error_first(const void *left, const void *right) {
 
 lw_error_shape lw_observed_shape(lw_scaled_error *errors, size_t count, const lw_shape_rules *rules) {
     qsort(errors, count, sizeof *errors, lowest_error_first);
-    sample seen = {.errors = errors, .count = count};
-    for (size_t i = 0; i < count; i++)
-        seen.typical_count += errors[i].count / (double)count;
+    const sample seen = {.errors = errors, .count = count, .typical_count = lw_typical_count(errors, count)};
 
     int known_steps = LW_STEPS_TO_95;
     while (known_steps < LW_SHAPE_MIDDLE && tail_at(known_steps + 1) * (double)count >= rules->least_in_tail)

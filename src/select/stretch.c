@@ -105,9 +105,7 @@ static void set_level(const side *seen, lw_curve *curve) {
 void lw_fit_stretches(lw_scaled_error *errors, size_t count, const lw_stretch_rules *rules, lw_law *law) {
     qsort(errors, count, sizeof *errors, lowest_prediction_first);
     const lw_curve flat = flat_curve(errors, count, LW_MIN(count / rules->rows_each_knot, LW_MOST_KNOTS));
-    side seen = {.errors = errors, .count = count};
-    for (size_t i = 0; i < count; i++)
-        seen.typical_count += errors[i].count / (double)count;
+    side seen = {.errors = errors, .count = count, .typical_count = lw_typical_count(errors, count)};
     for (int sign = -1; sign <= 1 && flat.count > 1; sign += 2) {
         seen.end = law->shape.points[LW_SHAPE_MIDDLE + sign * LW_STEPS_TO_95];
         if (sign * seen.end <= 0 || !misses_unevenly(&seen, &flat, rules->proof))
